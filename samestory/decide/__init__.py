@@ -1,0 +1,1 @@
+"""Recall, ranking, rules and stories. Knows the store by its interface only."""

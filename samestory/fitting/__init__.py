@@ -1,0 +1,1 @@
+"""Makes model folders from corpora and labels."""

@@ -1,0 +1,38 @@
+"""Array types, the compiler decorator and the stable hash that every kernel shares."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Bools = NDArray[np.bool_]
+I8 = NDArray[np.int8]
+I32 = NDArray[np.int32]
+I64 = NDArray[np.int64]
+U8 = NDArray[np.uint8]
+U32 = NDArray[np.uint32]
+F32 = NDArray[np.float32]
+F64 = NDArray[np.float64]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and cache on disk."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+@kernel
+def mix(a: int, b: int) -> int:
+    """Hash two 64-bit integers into one. Stored state depends on these exact values.
+
+    Hashes are signed throughout, because Numba turns arithmetic on a signed and an unsigned integer into floats.
+    The constants are those of SplitMix64 (Steele, Lea and Flood, 2014).
+    """
+    x: Any = np.uint64(a) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(b)
+    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    hashed: Any = np.int64(x ^ (x >> np.uint64(31)))
+    return hashed  # type: ignore[no-any-return]

@@ -1,0 +1,5 @@
+"""Every section of settings. Importing them all here is what lets a misspelt name be told from another section's."""
+
+from samestory.settings.engine import Settings
+
+__all__ = ["Settings"]
