@@ -1,5 +1,6 @@
 """Settings of the engine, whatever feeds it."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Literal, Self
 from zoneinfo import ZoneInfo
@@ -31,3 +32,7 @@ class Settings(Section):
         if self.keep and self.keep < self.window:
             raise ValueError("keep: it must be at least as long as the window")
         return self
+
+    @property
+    def kept(self) -> timedelta:
+        return self.keep or 4 * self.window

@@ -1,0 +1,104 @@
+"""The embedded store: everything in this process's memory."""
+
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from operator import attrgetter
+
+from samestory.article import Receipt
+from samestory.kernels import I64
+from samestory.store.interface import TABLES, Commit, Head, Kept, Page, Postings, Table
+from samestory.store.postings import PostingTable
+
+
+class _Rows:
+    """Values that die when the floor passes the stamp of their latest write."""
+
+    def __init__(self) -> None:
+        self.values: dict[int, bytes] = {}
+        self._writes: deque[tuple[int, list[int]]] = deque()
+        self._rewrites: dict[int, int] = {}  # How many of a key's writes in `_writes` are out of date.
+
+    def write(self, rows: Mapping[int, bytes], stamp: int) -> None:
+        for key in rows.keys() & self.values.keys():
+            self._rewrites[key] = self._rewrites.get(key, 0) + 1
+        self.values.update(rows)
+        if rows:
+            self._writes.append((stamp, list(rows)))
+
+    def expire(self, floor: int) -> None:
+        while self._writes and self._writes[0][0] < floor:
+            for key in self._writes.popleft()[1]:
+                later = self._rewrites.pop(key, 0)
+                if later > 1:
+                    self._rewrites[key] = later - 1
+                elif not later:
+                    del self.values[key]
+
+
+class MatchingState:
+    """Posting lists and rows. The state file holds one of these too, and refills it from its log."""
+
+    def __init__(self) -> None:
+        self._postings = PostingTable()
+        self._tables = {table: _Rows() for table in TABLES}
+
+    def postings(self, keys: I64) -> Postings:
+        return self._postings.read(keys)
+
+    def rows(self, table: Table, keys: Sequence[int]) -> list[bytes | None]:
+        return list(map(self._tables[table].values.get, keys))
+
+    def apply(self, keys: I64, entries: I64, rows: Mapping[Table, Mapping[int, bytes]], stamp: int, floor: int) -> None:
+        self._postings.append(keys, entries, floor)
+        for name, table in self._tables.items():
+            table.write(rows.get(name, {}), stamp)
+            table.expire(floor)
+
+
+class MemoryStore(MatchingState):
+    durable = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._head = Head(0, b"")
+        self._receipts: dict[str, dict[int, Kept]] = {}
+        self._pages: list[Page] = []
+
+    def head(self) -> Head:
+        return self._head
+
+    def receipts(self, receipts: Sequence[Receipt]) -> list[Kept | None]:
+        return [self._receipts.get(feed, {}).get(position) for feed, position in receipts]
+
+    def commit(self, commit: Commit) -> bool:
+        if commit.base != self._head.version:
+            return False
+        self.apply(commit.keys, commit.entries, commit.rows, commit.stamp, commit.floor)
+        for (feed, position), value in commit.receipts.items():
+            self._receipts.setdefault(feed, {})[position] = Kept(value, delivered=False)
+        if commit.page:
+            self._pages.append(commit.page)
+        while self._pages and (self._pages[0].clock < commit.keep_clock or self._pages[0].end < commit.keep_end):
+            del self._pages[0]
+        self._head = Head(commit.base + 1, commit.progress)
+        return True
+
+    def turn(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def deliver(self, feed: str, end: int) -> None:
+        kept = self._receipts.pop(feed, {})
+        if rest := {position: value for position, value in kept.items() if position >= end}:
+            self._receipts[feed] = rest
+
+    def pages(self, after: int = 0) -> Iterator[Page]:
+        return iter(self._pages[bisect_right(self._pages, after, key=attrgetter("version")) :])
+
+    def page(self, article: int) -> Page | None:
+        at = bisect_right(self._pages, article, key=attrgetter("end"))
+        return self._pages[at] if at < len(self._pages) else None
+
+    def close(self) -> None:
+        """Memory needs no closing."""
