@@ -1,0 +1,1 @@
+"""Scoring decisions against labels, beside baselines on the same data."""
