@@ -1,0 +1,89 @@
+"""`samestory compare`: judge one article against another."""
+
+import os
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+from samestory.article import Article, Rejection, to_article
+from samestory.cli.options import DESCRIBING, Flags, configured
+from samestory.cli.output import OutputPath, open_output
+from samestory.cli.progress import Progress, announce_compiling
+from samestory.errors import InputError
+from samestory.readers import parse_message, read
+from samestory.readers.fetching import is_url
+from samestory.readers.formats import SUFFIXES, suffix
+from samestory.readers.pairs import read_pairs
+from samestory.settings import Settings
+from samestory.settings.inputs import InputSettings, OutputSettings
+
+
+@configured
+def compare(
+    *,
+    a: Annotated[str | None, typer.Argument(metavar="[A]", help="The earlier article: a file, or its text.")] = None,
+    b: Annotated[str | None, typer.Argument(metavar="[B]", help="The later article.")] = None,
+    pairs: Annotated[
+        str | None, typer.Option(metavar="FILE", help='Lines of {"a": article, "b": article}; - is standard input.')
+    ] = None,
+    output: OutputPath = None,
+    settings: Annotated[Settings, DESCRIBING],
+    inputs: Annotated[InputSettings, Flags("field", "encoding", "date_order")],
+    writing: Annotated[OutputSettings, Flags("format")],
+) -> None:
+    """Judge article B against article A, as if A were all that had been seen.
+
+    ```
+    samestory compare first.txt second.txt
+    samestory compare "Ferry sinks, 3 dead" "Ferry sinks, 7 dead"
+    samestory compare --pairs pairs.jsonl
+    ```
+    """
+    if (a, b).count(None) != (2 if pairs else 0):
+        raise typer.BadParameter("give either two articles, A and B, or --pairs FILE")
+    writing = OutputSettings.of(format=writing.format)  # A file of settings may hold filters meant for `run`.
+    given = (
+        read_pairs(pairs, inputs) if pairs else iter([(_article(a or "", "a", inputs), _article(b or "", "b", inputs))])
+    )
+    announce_compiling()
+    from samestory.detector import Detector
+
+    named = [name for name in (pairs, a, b) if name and os.path.isfile(name)]  # noqa: PTH113
+    with Detector(settings.model_copy(update={"state": None})) as detector, open_output(output, writing, named) as out:
+        if pairs:
+            outcomes = detector.compare_many(given)
+            with Progress() as progress:
+                while batch := list(islice(outcomes, settings.batch_size)):
+                    with progress.showing(batch, out.is_terminal):
+                        out.write(batch)
+            return
+        pair = next(given)
+        (outcome,) = detector.compare_many([pair])
+        if outcome.verdict == "rejected":
+            raise InputError(outcome.decision().error)
+        if (writing.format or ("table" if out.is_terminal else None)) == "table" and not output:
+            from samestory.writers.comparison import show_comparison
+
+            show_comparison(*pair, outcome.decision())
+        else:
+            out.write([outcome])
+
+
+def _article(argument: str, name: str, settings: InputSettings) -> Article:
+    """A file or URL with one article, a JSON object, or the text itself."""
+    is_one_word = argument.split() == [argument]
+    # Path.exists raises for a text that is too long to be a name.
+    exists = os.path.exists(argument)  # noqa: PTH110
+    if exists or argument == "-" or (is_one_word and (is_url(argument) or suffix(argument) in SUFFIXES)):
+        found = [arrival.article for arrival in islice(read([argument], settings), 2)]
+        if len(found) != 1:
+            raise InputError(f"{argument} must hold one article; for many, see `samestory run` and --pairs")
+        article, place = found[0], argument
+    elif argument.lstrip().startswith('{"'):
+        article, place = parse_message(os.fsencode(argument), settings), name.upper()
+    else:
+        article, place = to_article({"id": name, "text": argument}), name.upper()
+    if isinstance(article, Rejection):
+        raise InputError(f"{place}: {article.cause}")
+    return article
