@@ -2,7 +2,7 @@
 
 import unicodedata
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -26,6 +26,9 @@ SPELLED = np.zeros((_CODE_POINTS // 8, WIDEST), np.uint32)  # Every ligature lie
 # Variants that NFKC leaves apart, and the ellipsis, which it would turn into full stops.
 _VARIANTS = dict(zip("‘’ʼ「」『』‐‑‒–−・•‧〖〗…", "'''“”“”-----···【】…", strict=True))
 _LAST_ACCENTED = 0x24F  # The end of Latin Extended-B.
+
+# Makes a position 64 bits wide, so that the kernels it is passed to are compiled once.
+widen: Any = np.int64
 
 
 def to_codes(string: str) -> U32:

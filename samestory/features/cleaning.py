@@ -21,6 +21,8 @@ _LONGEST_BYLINE = 60
 # No notice in the corpora is longer. A longer sentence that holds a notice's words has news in it too.
 _LONGEST_NOTICE = 200
 _LONGEST_TRAILER = 60
+# In a text of no more sentences than this, "TESLA - " opens a subject as often as "LAGOS - " opens a dateline.
+_FLASH_SENTENCES = 5
 # A shorter headline, such as 【快讯】, is a label; and one is never cut down to less than this.
 _SHORTEST_HEADLINE = 6
 _FIGURE = re.compile(r"\d[万亿千元人名%]|\$\d|\d (?:[mb]illion|percent|people)")
@@ -32,7 +34,7 @@ _DECORATION = re.compile(r"[\s【】,:!?、“”\"']+")
 def clean(articles: Sequence[Article]) -> tuple[Text, list[str | None]]:
     """The cleaned text, and the agency that each article credits.
 
-    An article without a `title` gets the 【headline】 that opens its text, if any. That title's offsets are in the text.
+    An article without a `title` gets the 【headline】 that opens its text, with offsets into that text.
     """
     whole = normalise([strip_markup(part) for article in articles for part in (article.title, article.text)])
     start, end, first = split(whole)
@@ -56,7 +58,7 @@ class _Page:
 
     def __init__(self, whole: Normalised, start: I32, end: I32) -> None:
         self._text = to_string(whole.chars)
-        self._shown = whole.shown
+        self._shown, self._offset = whole.shown, whole.offset
         self._start, self._end = start.data, end.data  # A memoryview is several times quicker to index.
         self._origin: str | None = None
 
@@ -67,7 +69,7 @@ class _Page:
         if first < stop:
             first = self._trim_head(title, stop, bool(article.title), forms)
         if first < stop:
-            self._trim_tail(first, stop, forms)
+            self._trim_tail(article.text, first, stop, forms)
         headline = title if self._end[title] > self._start[title] else first
         if headline == title or first == stop - 1:
             self._trim_suffix(headline, article.source, forms)
@@ -79,7 +81,7 @@ class _Page:
         first, passed = stop, 0
         for sentence in range(title + 1, stop):
             a, b = start[sentence], end[sentence]
-            last_words = sentence == stop - 1 and first == stop and not titled
+            last_words = sentence == stop - 1 and first == stop and not _WORD.search(text, start[title], end[title])
             if text[a] == "【" and text[b - 1] == "】" and sentence == title + 1 and not titled:
                 if b - a - 2 >= _SHORTEST_HEADLINE and not forms.dateline.match(text, a, b):
                     start[title], end[title], end[sentence], titled = a + 1, b - 1, a, True
@@ -87,7 +89,10 @@ class _Page:
             elif text[b - 1] not in "。." and titled and self._repeats(title, a, b, forms):
                 end[sentence] = a
                 continue
-            if dateline := forms.dateline.match(text, a, b) or self._capital_dateline(a, b, forms):
+            dateline = forms.dateline.match(text, a, b)
+            if not dateline and stop - title > _FLASH_SENTENCES and text[a] <= "z":
+                dateline = self._capital_dateline(a, b, forms)
+            if dateline:
                 if not last_words or _WORD.search(text, dateline.end(), b):
                     self._credit(dateline)
                     a = start[sentence] = dateline.end()
@@ -105,7 +110,7 @@ class _Page:
                     break
         return first
 
-    def _trim_tail(self, first: int, stop: int, forms: Forms) -> None:
+    def _trim_tail(self, original: str, first: int, stop: int, forms: Forms) -> None:
         """The first sentence always stays."""
         text, start, end = self._text, self._start, self._end
         passed = 0
@@ -115,8 +120,9 @@ class _Page:
                 continue
             if sentence > first and b - a <= _LONGEST_NOTICE:
                 credit = forms.credit.fullmatch(text, a, b)
-                if not credit and sentence == stop - 1 and text[a - 1] == "\n" and text[a - 2] != ":":
-                    credit = forms.sign_off.fullmatch(text, a, b)
+                if not credit and sentence == stop - 1 and text[a - 1] == "\n":
+                    indented = original.endswith("\n ", 0, self._offset[a])
+                    credit = forms.sign_off.fullmatch(text, a, b) if indented else None
                 if credit:
                     self._credit(credit)
                 if credit or (forms.notice.search(text, a, b) and not _FIGURE.search(text, a, b)):

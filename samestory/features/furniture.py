@@ -16,7 +16,7 @@ class Forms(NamedTuple):
     dateline: re.Pattern[str]  # Opens the first sentence.
     capital_dateline: re.Pattern[str]  # The same, if the original has its `city` in capitals.
     credit: re.Pattern[str]  # Is a whole sentence.
-    sign_off: re.Pattern[str]  # Is the whole last line.
+    sign_off: re.Pattern[str]  # Is the whole last line, indented.
     notice: re.Pattern[str]  # Lies within a sentence about the page instead of the news.
     trailer: re.Pattern[str]  # Closes the last sentence.
     suffix: re.Pattern[str]  # Closes a headline.
@@ -42,6 +42,6 @@ def forms_of(language: str) -> Forms:
         pattern = "|".join(written.get(name, ["(?!)"]))
         for part, meaning in reversed(parts):
             pattern = pattern.replace(f"<{part}>", f"(?:{meaning})")
-        return re.compile(pattern)
+        return re.compile(f'(?:{pattern})"*' if name == "credit" else pattern)  # Exports often quote a whole text.
 
     return Forms(*map(compile_, Forms._fields))

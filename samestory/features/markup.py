@@ -8,17 +8,17 @@ from html import unescape
 
 _FILLER = "\0"
 _BREAK = "\u2029"
-_BLOCKS = frozenset(
-    ["address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "div", "dl", "dt", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "head", "header", "hr", "html", "li", "main", "nav", "ol", "p", "pre", "section", "table", "title", "tr", "ul"]
+_BLOCK = re.compile(
+    "address|article|aside|blockquote|body|br|caption|center|d[dlt]|div|figcaption|figure|footer|form|h[1-6r]|head(?:er)?"
+    "|html|li|main|nav|[ou]l|p|pre|section|table|title|tr"
 )
-_CELLS = frozenset(["td", "th"])
 
 # Evidence of markup: an end tag, an attribute, a comment, or one of the two tags that are often left bare.
 _MARKUP = re.compile(r"<(?:/[a-zA-Z][\w:-]*+\s*+>|[a-zA-Z][\w:-]*+\s++[\w:-]++=[^<>]*+>|!--|(?:br|p|hr|(?:BR|br) ?/)>)")
 # A capital name that is never closed, as in "<IBM>" or "<Acme Corp>", is a ticker or a company even inside HTML.
 _TAG = re.compile(
     r"<(?:!--.*?(?:-->|\Z)"
-    r"|(?i:(script|style|noscript|template|svg|head)(?=[\s>])[^<>]*+(?<!/)>.*?(?:</\1\s*+>|\Z))"
+    r"|(?i:(script|style|noscript|svg)(?=[\s>])[^<>]*+(?<!/)>.*?(?:</\1\s*+>|\Z))"
     r"|!\[CDATA\[|[!?][^<>]*+>"
     r"""|(/?)([a-zA-Z][\w:-]*+)((?:[\s/](?:="[^"<]*+"|='[^'<]*+'|[^<>])*+)?)>)|\]\]>""",
     re.DOTALL,
@@ -39,11 +39,11 @@ def strip_markup(source: str) -> str:
 def _silence(tag: re.Match[str], closed: set[str]) -> str:
     name = tag[3] or ""
     lower = name.lower()
-    if lower in _BLOCKS:
+    if _BLOCK.fullmatch(lower):
         return _BREAK.ljust(len(tag[0]), _FILLER)
     if name[:1].isupper() and name not in closed and "=" not in tag[4]:
         return tag[0]
-    return (" " if lower in _CELLS else "").ljust(len(tag[0]), _FILLER)
+    return (" " if lower in ("td", "th") else "").ljust(len(tag[0]), _FILLER)
 
 
 def _decode(entity: re.Match[str]) -> str:

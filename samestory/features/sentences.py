@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from samestory.features import characters
-from samestory.features.characters import DIGIT, IDEOGRAPH, LETTER
+from samestory.features.characters import DIGIT, IDEOGRAPH, LETTER, widen
 from samestory.features.furniture import read_forms
 from samestory.features.normalising import LINE, SPACE, Normalised
 from samestory.kernels import I32, I64, U8, U32, kernel
@@ -69,7 +69,7 @@ def _split(
     for article in range(len(first) - 1):
         starts[count], ends[count] = first_char[2 * article], first_char[2 * article + 1]
         count += 1
-        start, end = np.int64(first_char[2 * article + 1]), np.int64(first_char[2 * article + 2])
+        start, end = widen(first_char[2 * article + 1]), widen(first_char[2 * article + 2])
         i = start
         while i < end:
             char, after = chars[i], i + 1

@@ -8,7 +8,7 @@
 import numpy as np
 
 from samestory.features.batch import CODE, HAN, NUMBER, PUNCTUATION, WORD
-from samestory.features.characters import DIGIT, IDEOGRAPH, LETTER, MARK
+from samestory.features.characters import DIGIT, IDEOGRAPH, LETTER, MARK, widen
 from samestory.features.languages.en.stemming import stem_end
 from samestory.features.normalising import SPACE
 from samestory.kernels import I32, I64, U8, U32, kernel, mix
@@ -23,7 +23,7 @@ _DOT, _COMMA, _HYPHEN, _APOSTROPHE = map(ord, ".,-'")
 def hash_span(chars: U32, start: int, end: int) -> int:
     value = 0
     for i in range(start, end):
-        value = (value ^ np.int64(chars[i])) * _FNV_PRIME + (value >> 40)  # type: ignore[assignment]
+        value = (value ^ widen(chars[i])) * _FNV_PRIME + (value >> 40)
     return mix(value, end - start)
 
 
@@ -124,7 +124,7 @@ def tokenise(
     count, cut, run = 0, 0, 0
     bare = np.empty(64, np.uint32)
     for sentence in range(len(first_char) - 1):
-        i, end = np.int64(first_char[sentence]), np.int64(first_char[sentence + 1])
+        i, end = widen(first_char[sentence]), widen(first_char[sentence + 1])
         while i < end:
             start, first, kind, mark = i, classes[chars[i]], PUNCTUATION, 0
             i += 1
@@ -168,6 +168,6 @@ def tokenise(
                 if kind == WORD and not mark:
                     length = stem_end(bare, length)
                 if length < i - start or bare[length - 1] != chars[i - 1]:
-                    stem[count] = hash_span(bare, np.int64(0), length)
+                    stem[count] = hash_span(bare, widen(0), length)
             count += 1
         first_token[sentence + 1] = count
