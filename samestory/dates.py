@@ -62,12 +62,16 @@ def _spelled(text: str, order: DateOrder | None) -> datetime | None:
         return datetime(year, month, day, hour, minute, second)
     if _NUMBER.fullmatch(text):
         return _counted(float(text))
+    if "GMT" in text:  # dateutil reads GMT+8 as POSIX does, eight hours west; and JavaScript adds a name in brackets.
+        text = text.partition("(")[0]
+    text = re.sub(r" ?(?:GMT|UTC)(?= ?[+-]\d)", " ", text)
     if not text.isascii():
         return _chinese(text)
     if found := _YEAR_LAST.search(text):
         first, second = int(found[1]), int(found[3])
         dotted = found[2] == "." and len(found[4]) == 4  # No country writes month.day.year.
-        if first != second and max(first, second) <= 12 and not (order or dotted):
+        may_be_year_first = first > 12 and len(found[4]) == 2
+        if (may_be_year_first or (first != second and max(first, second) <= 12)) and not (order or dotted):
             return None
         day_first = first > 12 or (second <= 12 and order != "mdy")
         day, month = (first, second) if day_first else (second, first)
@@ -104,8 +108,6 @@ def _chinese(text: str) -> datetime | None:
 def _english(text: str) -> datetime | None:
     from dateutil.parser import parse
 
-    # dateutil reads GMT+8 as POSIX does, eight hours west; and JavaScript appends the zone's name in brackets.
-    text = re.sub(r" ?(?:GMT|UTC)(?= ?[+-]\d)|\(.*\)$", " ", text)
     # What dateutil takes from the default differs between the two, which shows that the date is incomplete.
     one, other = (parse(text, default=day, tzinfos=_offset) for day in (datetime(2000, 1, 1), datetime(2004, 3, 3)))
     if one.date() != other.date():

@@ -1,5 +1,6 @@
 """The command line. Each command is a module here, with a function of the same name."""
 
+import io
 import logging
 import sys
 from importlib import import_module
@@ -20,6 +21,8 @@ COMMANDS = {
 def main() -> None:
     """Run the command in `sys.argv`. Typer turns Ctrl-C into status 130, and a closed pipe into a silent 1."""
     _log_to_standard_error()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal's encoding may lack a character.
+        sys.stdout.reconfigure(errors="replace")
     try:
         _application(sys.argv[1:2])(prog_name="samestory")
     except (SamestoryError, OSError) as error:

@@ -58,14 +58,13 @@ def compare(
                     with progress.showing(batch, out.is_terminal):
                         out.write(batch)
             return
-        pair = next(given)
-        (outcome,) = detector.compare_many([pair])
+        (outcome,) = detector.compare_many(given)
         if outcome.verdict == "rejected":
             raise InputError(outcome.decision().error)
         if (writing.format or ("table" if out.is_terminal else None)) == "table" and not output:
             from samestory.writers.comparison import show_comparison
 
-            show_comparison(*pair, outcome.decision())
+            show_comparison(outcome.decision())
         else:
             out.write([outcome])
 

@@ -61,6 +61,8 @@ def run(
             for feed, end in reading.delivered(count).items():
                 detector.deliver(feed, end)
 
+        if settings.state and not feeds.bookmarks and not detector.store.head().version:
+            reading.start_afresh()  # The state was deleted, and its bookmarks were not.
         reading.records = out.records
         for outcomes in detector.stream(reading.batches(settings.batch_size)):
             with progress.showing(outcomes, out.is_terminal):

@@ -40,20 +40,25 @@ class Bookmarks:
     def load(self, url: str) -> Bookmark:
         if self._path:
             with transaction(self._path, _SCHEMA) as database:
-                for (stored,) in database.execute("SELECT bookmark FROM bookmarks WHERE feed = ?", [_digest(url)]):
+                for (stored,) in database.execute("SELECT bookmark FROM bookmarks WHERE feed = ?", [digest(url)]):
                     return Bookmark(*orjson.loads(stored))
         return Bookmark({}, {}, time.time())
+
+    def clear(self) -> None:
+        if self._path and self._path.exists():
+            with transaction(self._path, _SCHEMA) as database:
+                database.execute("DELETE FROM bookmarks")
 
     def save(self, url: str, bookmark: Bookmark) -> None:
         if self._path:
             with transaction(self._path, _SCHEMA) as database:
-                database.execute("REPLACE INTO bookmarks VALUES (?, ?)", [_digest(url), orjson.dumps([*bookmark])])
+                database.execute("REPLACE INTO bookmarks VALUES (?, ?)", [digest(url), orjson.dumps([*bookmark])])
 
 
 def entry_key(entry: Article | Rejection) -> str:
     """An edited entry has another key, so that the engine sees the revision."""
-    return _digest(repr(entry if isinstance(entry, Rejection) else (entry.id or entry.url, entry.title, entry.text)))
+    return digest(repr(entry if isinstance(entry, Rejection) else (entry.id or entry.url, entry.title, entry.text)))
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()

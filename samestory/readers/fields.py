@@ -28,7 +28,7 @@ class Fields:
     def __init__(self, settings: InputSettings) -> None:
         self._chosen = {str(own): theirs for own, theirs in settings.field.items()}
         self._order = settings.date_order
-        self._warned = False
+        self._warned: set[bool] = set()
         # Records of one input nearly all have the same keys, so the names are worked out once.
         self._plan = lru_cache(maxsize=256)(self._plan_unless_ours)
 
@@ -88,10 +88,10 @@ class Fields:
     def _redated(self, article: Article, spelled: str, place: str) -> Article:
         if self._order and (date := parse_date(spelled, self._order)):
             return article.model_copy(update={"published": date, "unread_date": None})
-        if not self._warned:
-            self._warned = True
+        if (ambiguous := is_ambiguous(spelled)) not in self._warned:
+            self._warned.add(ambiguous)
             cause = "is not a date that can be read"
-            if is_ambiguous(spelled):
+            if ambiguous:
                 cause = "may have the day or the month first; give --date-order dmy or mdy"
             log.warning("%s: %r %s. Such articles are decided as undated.", place or "a message", spelled, cause)
         return article

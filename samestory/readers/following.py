@@ -5,14 +5,16 @@ import logging
 import random
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urljoin
 
-from samestory.article import Article, Rejection
+from samestory.article import Article, Receipt, Rejection
 from samestory.errors import InputError
-from samestory.readers.bookmarks import Bookmark, Bookmarks, entry_key
+from samestory.readers.bookmarks import Bookmark, Bookmarks, digest, entry_key
 from samestory.readers.fetching import FetchError, fetch, shown
 from samestory.readers.fields import Fields
 from samestory.readers.formats import HEAD_BYTES, read_records
@@ -24,11 +26,14 @@ _LONGEST_BACKOFF = 3_600
 _LONGEST_RETRY_AFTER = 86_400
 # Well under the usual limit of 1,024 open files, and enough that dead feeds hardly delay live ones.
 _CONNECTIONS = threading.Semaphore(64)
+# Entries move down a feed between two visits, so an entry's position is a hash. A double holds these exactly.
+POSITIONS = 2**52
 
 
 class Entry(NamedTuple):
     article: Article | Rejection
     place: str
+    receipt: Receipt
     record: object
 
 
@@ -42,10 +47,15 @@ class Visit(NamedTuple):
 class Feed:
     def __init__(self, url: str, inputs: InputSettings, settings: FeedSettings, bookmarks: Bookmarks) -> None:
         self.url, self.name = url, shown(url)
+        self.identity = f"feed {digest(url)}"
         self._inputs, self._settings = inputs, settings
         self._fields = Fields(inputs)
-        self._bookmark = bookmarks.load(url)
+        self._bookmarks = bookmarks
         self._is_silent = False
+
+    @cached_property
+    def _bookmark(self) -> Bookmark:
+        return self._bookmarks.load(self.url)
 
     def once(self, window: timedelta) -> Visit:
         """All the entries, but for those read so long ago that the engine might take them for news again."""
@@ -85,11 +95,14 @@ class Feed:
             return []
         stream = io.BufferedReader(io.BytesIO(body), HEAD_BYTES)
         listed = []
+        repeats: Counter[str] = Counter()
         for record, place in read_records(stream, self.name, self._fields, self._inputs.encoding, fetched=True):
             article = self._fields.article(record, place)
             if isinstance(article, Article) and article.url and article.url.startswith("/"):
                 article = article.model_copy(update={"url": _absolute(article.url, self.name)})
-            listed.append((entry_key(article), Entry(article, place, record)))
+            repeats[key := entry_key(article)] += 1
+            receipt = Receipt(self.identity, (int(key, 16) + repeats[key]) % POSITIONS)
+            listed.append((key, Entry(article, place, receipt, record)))
         self._bookmark = self._bookmark.after((key for key, _ in listed), conditions)
         return listed
 

@@ -1,12 +1,11 @@
 """Pairs of articles, for `compare --pairs`."""
 
-import sys
 from collections.abc import Iterator
 
 from samestory.article import Article, Rejection
 from samestory.readers.fields import Fields
-from samestory.readers.formats import HEAD_BYTES, read_records
-from samestory.readers.sources import STANDARD_INPUT, files_of, printable
+from samestory.readers.formats import open_input, read_records
+from samestory.readers.sources import files_of, name_of
 from samestory.settings.inputs import InputSettings
 
 Pair = tuple[Article | Rejection, Article | Rejection]
@@ -18,10 +17,9 @@ def read_pairs(source: str, settings: InputSettings) -> Iterator[Pair]:
 
 
 def _of_file(file: str, settings: InputSettings) -> Iterator[Pair]:
-    is_piped, fields = file == STANDARD_INPUT, Fields(settings)
-    name = "standard input" if is_piped else printable(file)
-    with open(sys.stdin.fileno() if is_piped else file, "rb", HEAD_BYTES, closefd=not is_piped) as stream:
-        for record, place in read_records(stream, name, fields, settings.encoding):
+    fields = Fields(settings)
+    with open_input(file) as stream:
+        for record, place in read_records(stream, name_of(file), fields, settings.encoding):
             if isinstance(record, dict) and "a" in record and "b" in record:
                 yield _side(record["a"], f"{place}, a", fields), _side(record["b"], f"{place}, b", fields)
             else:

@@ -2,9 +2,8 @@
 
 import logging
 import os
-import sys
 import threading
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import islice
@@ -16,10 +15,10 @@ from samestory.errors import InputError
 from samestory.readers.bookmarks import Bookmark, Bookmarks
 from samestory.readers.fetching import is_url
 from samestory.readers.fields import Fields
-from samestory.readers.following import Feed, Visit
-from samestory.readers.formats import HEAD_BYTES, read_records
+from samestory.readers.following import POSITIONS, Feed, Visit
+from samestory.readers.formats import STANDARD_INPUT, open_input, read_records
 from samestory.readers.pacing import paced
-from samestory.readers.sources import STANDARD_INPUT, expanded, files_of, printable, size_of
+from samestory.readers.sources import expanded, files_of, name_of, printable, size_of
 from samestory.settings.inputs import FeedSettings, InputSettings
 
 if TYPE_CHECKING:
@@ -49,7 +48,8 @@ class Reading:
         self._settings, self._window = settings, window
         self._feed_settings = feeds or FeedSettings.of()
         self._bookmarks = Bookmarks(self._feed_settings.bookmarks or bookmarks)
-        self._sources = [url for source in sources or [STANDARD_INPUT] for url in expanded(str(source))]
+        named = [url for source in sources or [STANDARD_INPUT] for url in expanded(str(source))]
+        self._sources = [name for at, name in enumerate(named) if not (is_url(name) and name in named[:at])]
         self._files = {source: files_of(source) for source in self._sources if not is_url(source)}
         self._feeds = {
             url: Feed(url, settings, self._feed_settings, self._bookmarks) for url in self._sources if is_url(url)
@@ -61,11 +61,12 @@ class Reading:
         self.total_bytes = None if self.endless or self._feeds else sum(filter(None, sizes))
         self.records: deque[object] | None = None
 
-        self._ends: dict[str, int] = {}
+        self._read: Counter[str] = Counter()  # Records, by feed.
+        self._delivered: Counter[str] = Counter()
         self._problems: list[InputError] = []
         self._stopped = threading.Event()
         self._finished_bytes, self._descriptor = 0, -1
-        self._undelivered: deque[tuple[int, dict[str, int]]] = deque()  # Each batch's length, and its feeds' ends.
+        self._undelivered: deque[Counter[str]] = deque()  # For each batch.
         self._surplus = 0
         self._unsaved: dict[str, deque[tuple[int, Bookmark]]] = {url: deque() for url in self._feeds}
 
@@ -76,8 +77,7 @@ class Reading:
                 batch = [arrival for arrival, _ in items]
                 if self.records is not None:
                     self.records.extend(record for _, record in items)
-                ends = {receipt.feed: receipt.position + 1 for _, _, receipt in batch if receipt}
-                self._undelivered.append((len(batch), ends))
+                self._undelivered.append(Counter([receipt.feed for _, _, receipt in batch if receipt]))
                 yield batch
         finally:
             self._stopped.set()
@@ -86,14 +86,22 @@ class Reading:
         """The output of `count` more arrivals is safe. Saves their bookmarks, and says how far each feed has come."""
         self._surplus += count
         ends: dict[str, int] = {}
-        while self._undelivered and self._undelivered[0][0] <= self._surplus:
-            length, batch_ends = self._undelivered.popleft()
-            self._surplus -= length
-            ends |= batch_ends
+        while self._undelivered and self._undelivered[0].total() <= self._surplus:
+            batch = self._undelivered.popleft()
+            self._surplus -= batch.total()
+            self._delivered.update(batch)
+            ends |= {feed: self._delivered[feed] for feed in batch}
         for url, waiting in self._unsaved.items():
-            while waiting and waiting[0][0] <= ends.get(self._feeds[url].name, 0):
+            feed = self._feeds[url].identity
+            while waiting and waiting[0][0] <= self._delivered[feed]:
                 self._bookmarks.save(url, waiting.popleft()[1])
+            if ends.pop(feed, None) and not waiting:  # Its positions have no order, so they go all at once.
+                ends[feed] = POSITIONS
         return ends
+
+    def start_afresh(self) -> None:
+        """Forget which entries earlier runs have read."""
+        self._bookmarks.clear()
 
     def read_bytes(self) -> int:
         """How much of `total_bytes` has been read."""
@@ -133,7 +141,7 @@ class Reading:
         from multiprocessing.pool import ThreadPool  # Unlike those of concurrent.futures, its threads let Ctrl-C out.
 
         pool = ThreadPool(min(len(urls), 16))
-        visits = {url: pool.apply_async(self._feeds[url].once, [self._window]) for url in dict.fromkeys(urls)}
+        visits = {url: pool.apply_async(self._feeds[url].once, [self._window]) for url in urls}
         pool.close()
         return visits
 
@@ -142,20 +150,16 @@ class Reading:
             yield from self._of_visit(feed, visit)
 
     def _of_visit(self, feed: Feed, visit: Visit) -> Iterator[_Item]:
-        first = self._ends.get(feed.name, 0)
-        self._ends[feed.name] = first + len(visit.entries)
-        self._unsaved[feed.url].append((self._ends[feed.name], visit.bookmark))
-        for position, (article, place, record) in enumerate(visit.entries, first):
-            yield Arrival(article, place, Receipt(feed.name, position)), record
+        self._read[feed.identity] += len(visit.entries)
+        self._unsaved[feed.url].append((self._read[feed.identity], visit.bookmark))
+        for article, place, receipt, record in visit.entries:
+            yield Arrival(article, place, receipt), record
 
     def _of_file(self, file: str, feed: str) -> Iterator[_Item]:
-        is_piped = file == STANDARD_INPUT
-        name = "standard input" if is_piped else printable(file)
-        feed, fields = printable(feed), Fields(self._settings)
-        position = self._ends.get(feed, 0)  # A file named twice is sent twice, which is not a retry.
+        name, feed, fields = name_of(file), printable(feed), Fields(self._settings)
+        position = self._read[feed]  # A file named twice is sent twice, which is not a retry.
         try:
-            # Not sys.stdin: Python aborts on exit if a thread still waits on that.
-            with open(sys.stdin.fileno() if is_piped else file, "rb", HEAD_BYTES, closefd=not is_piped) as stream:
+            with open_input(file) as stream:
                 self._descriptor = stream.fileno() if self.total_bytes else -1
                 for record, place in read_records(stream, name, fields, self._settings.encoding):
                     yield Arrival(fields.article(record, place), place, Receipt(feed, position)), record
@@ -164,4 +168,4 @@ class Reading:
         except OSError as error:
             raise InputError(f"{name}: {error.strerror}") from None
         finally:
-            self._ends[feed], self._descriptor = position, -1
+            self._read[feed], self._descriptor = position, -1

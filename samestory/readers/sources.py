@@ -9,11 +9,9 @@ from pathlib import Path
 from samestory.errors import InputError
 from samestory.readers.feeds import listed_urls
 from samestory.readers.fetching import is_url
-from samestory.readers.formats import SUFFIXES, suffix
+from samestory.readers.formats import STANDARD_INPUT, SUFFIXES, suffix
 
 log = logging.getLogger(__name__)
-
-STANDARD_INPUT = "-"
 
 
 def expanded(source: str) -> list[str]:
@@ -37,7 +35,8 @@ def files_of(source: str) -> list[str]:
         raise InputError(f"{source}: no such file or folder")
     if not path.is_dir():
         return [source]
-    files, others = [], []
+    files: list[str] = []
+    others: list[str] = []
     for file in sorted(path.rglob("*")):
         # Hidden files, and the locks that Excel keeps beside an open workbook.
         if file.is_file() and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts):
@@ -53,6 +52,10 @@ def size_of(file: str) -> int | None:
     """None for a pipe or a terminal."""
     status = os.fstat(sys.stdin.fileno()) if file == STANDARD_INPUT else Path(file).stat()
     return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+
+def name_of(file: str) -> str:
+    return "standard input" if file == STANDARD_INPUT else printable(file)
 
 
 def printable(path: str) -> str:

@@ -15,6 +15,8 @@ from samestory.readers.records import MAX_RECORD_BYTES, Record, undecodable
 
 _SEPARATORS = ",\t;|"
 _HEADER_WITHIN = 30  # rows
+# How databases and data frames export an empty cell. Taken for an id, it would make revisions of unrelated rows.
+_NULLS = frozenset({"NULL", "null", "None", "NaN", "nan", "NaT", "NA", "N/A", "n/a", "#N/A", "\\N", "-"})
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 Row = tuple[Sequence[str] | Rejection, str]
@@ -45,7 +47,7 @@ def read_workbook(data: bytes, name: str, fields: Fields) -> Iterator[Record]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for sheet in book.sheet_names:
             place = name if len(book.sheet_names) == 1 else f"{name} sheet {sheet}"
-            cells = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            cells = book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
             rows = (([*map(_cell_text, row)], f"{place} row {number}") for number, row in enumerate(cells, 1))
             try:
                 yield from _records(rows, place, fields)
@@ -104,13 +106,20 @@ def _records(rows: Iterable[Row], name: str, fields: Fields) -> Iterator[Record]
     first = scores.index(max(scores))
     header = [str(cell).strip() for cell in top[first][0]]
     names = _distinct(header)
+    ours = {key for keys in fields.plan(names).values() for key in keys}
     for row, place in chain(top[first + 1 :], filled):
         if isinstance(row, Rejection):
             yield row, place
         elif any(map(str.strip, row[len(names) :])):
             yield Rejection(f"it has {len(row)} cells and the header {len(names)}; is a separator unquoted?"), place
-        elif (cells := [cell.strip() for cell in row]) != header:  # Joined files repeat their header.
-            yield {key: cell for key, cell, named in zip(names, cells, header, strict=False) if cell or named}, place
+        elif (cells := [cell.replace("\0", "").strip() for cell in row]) != header:  # Joined files repeat their header.
+            record = {key: cell for key, cell, named in zip(names, cells, header, strict=False) if cell or named}
+            yield record | {key: _undone(record[key]) for key in ours if key in record}, place
+
+
+def _undone(cell: str) -> str:
+    """A data frame writes a gap as a word, and then the whole numbers of that column as 12.0."""
+    return "" if cell in _NULLS else cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
 
 
 def _score(row: Sequence[str], fields: Fields) -> int:

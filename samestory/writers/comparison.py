@@ -4,7 +4,6 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from samestory.article import Article
 from samestory.decision import Decision
 from samestory.terminal import inert
 from samestory.writers.table import STYLES
@@ -16,7 +15,7 @@ _MEANINGS = {
 }
 
 
-def show_comparison(a: Article, b: Article, decision: Decision) -> None:
+def show_comparison(decision: Decision) -> None:
     console = Console()
     console.print(Text.assemble((decision.verdict, STYLES[decision.verdict]), f": {_MEANINGS[decision.verdict]}"))
     evidence = Table.grid(padding=(0, 2))
