@@ -59,7 +59,7 @@ class Figures(NamedTuple):
     kind: U8
     value: F64  # With its scale multiplied in: 1.2亿 is 1.2e8.
     slack: F64  # How far rounding may have moved it: 0.05e8 for 1.2亿, 0 for a plain count.
-    unit: I32  # A small number for each normalised unit; 0 for none.
+    unit: I32  # A number under 256 for each normalised unit; 0 for none.
     start: I32  # Into Text.chars, scale and unit included.
     end: I32
     first_figure: I32  # By article.
@@ -78,6 +78,7 @@ class Claims(NamedTuple):
     retracts: Bools  # It denies, cancels, withdraws or corrects something.
     roundup: Bools  # It lists several unrelated items.
     day: I32  # The event's date in days since 1970, or NO_DAY.
+    named: Bools  # The SUBJECT is a name, a place or something traded, rather than common words such as "troops".
 
 
 # Bits of a token's cue.
@@ -89,3 +90,4 @@ class FactTable(NamedTuple):
     figures: Figures
     claims: Claims
     cue: I32  # By token, over the whole article.
+    alias: I64  # By token, over the whole article: the key of the listed name that covers it, else 0.

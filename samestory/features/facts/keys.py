@@ -1,0 +1,97 @@
+"""The key that a name's short and full forms share."""
+
+from samestory.features.facts.lexicon import IS_PLACE
+from samestory.features.facts.page import (
+    DIVISIONS,
+    LEGAL_FORMS,
+    NAMES,
+    PREFIXES,
+    SPACE,
+    TRADES,
+    Page,
+    ending,
+    hash_letters,
+    inner,
+    is_han,
+    match,
+    past_space,
+)
+
+_SHORTEST = 2  # No name is cut down to fewer characters.
+_LONGEST_ENDING = 16
+_LONGEST_TOWN = 4
+_FULL_FORM = 4  # 有限公司 and longer endings mark a registered name.
+
+
+@inner
+def listed_key(page: Page, start: int, end: int) -> int:
+    """The key of a name in the lists or the alias file, or else a hash of its letters."""
+    reach, key, _ = match(page, NAMES, start, end)
+    return key if reach == end else hash_letters(page.chars, start, end)
+
+
+@inner
+def _without(page: Page, table: int, start: int, end: int) -> int:
+    """The end of a name without its last word, if that is in `table`."""
+    end = ending(page, table, max(start + _SHORTEST, end - _LONGEST_ENDING), end)
+    while end > start + _SHORTEST and page.chars[end - 1] in (SPACE, ord(","), ord("&")):
+        end -= 1
+    return end
+
+
+@inner
+def place_key(page: Page, start: int, end: int) -> int:
+    if match(page, NAMES, start, end)[0] != end:
+        end = _without(page, DIVISIONS, start, end)
+    return listed_key(page, start, end)
+
+
+@inner
+def person_key(page: Page, start: int, end: int) -> int:
+    """That of the surname, where it is written apart."""
+    if match(page, NAMES, start, end)[0] != end:
+        end = _without(page, LEGAL_FORMS, start, end)
+        for at in range(end - _SHORTEST - 1, start, -1):
+            if page.chars[at] in (SPACE, ord("·")):
+                return listed_key(page, at + 1, end)
+    return listed_key(page, start, end)
+
+
+@inner
+def _past_place(page: Page, start: int, end: int) -> int:
+    """Where a registered name goes on after its province or town."""
+    reach, _, bits = match(page, NAMES, start, end)
+    if not int(bits) & IS_PLACE:
+        reach = start
+    for at in range(max(reach, start + _SHORTEST), min(start + _LONGEST_TOWN, end)):
+        if page.chars[at] in (0x5E02, 0x7701, 0x53BF) and (reach == start or at == reach):  # 市 省 县
+            return at + 1
+    return reach
+
+
+@inner
+def organisation_key(page: Page, start: int, end: int) -> int:
+    """That of the name without its legal form. 山东罗欣药业集团股份有限公司 also loses its province."""
+    registered = False
+    while match(page, NAMES, start, end)[0] != end:
+        shorter = _without(page, LEGAL_FORMS, start, end)
+        if page.chars[end - 1] == ord(")"):
+            shorter = end - 1
+            while shorter > start + _SHORTEST and page.chars[shorter] != ord("("):
+                shorter -= 1
+        reach, _, bits = match(page, NAMES, start, shorter)
+        if shorter < end and not (reach == shorter and int(bits) & IS_PLACE and end - shorter < _FULL_FORM - 1):
+            registered, end = registered or end - shorter >= _FULL_FORM, shorter
+            continue
+        after = past_space(page, match(page, PREFIXES, start, end)[0], end)
+        if start < after <= end - _SHORTEST:
+            start = after
+        elif registered and is_han(page.chars[start]):
+            registered, after = False, _past_place(page, start, end)
+            if after + _SHORTEST <= end and match(page, TRADES, after, end)[0] != end:
+                start = after
+            for at in range(end - 1, start + _SHORTEST - 1, -1):
+                end = match(page, TRADES, at, end)[0] or end
+        else:
+            break
+    return listed_key(page, start, end)
