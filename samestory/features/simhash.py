@@ -53,11 +53,11 @@ def _vote(shingles: I64, doubled: I64, count: int, votes: I64) -> int:
         shingles[i] = mix(shingles[i], shingles[i] >> 32)
         total += 1 << doubled[i]
     for lane in range(8):
-        packed = 0
+        packed = np.uint64(0)  # Unsigned, because the top byte reaches the sign bit.
         for i in range(count):
-            packed += ((shingles[i] >> lane) & _LOW_BITS) << doubled[i]
+            packed += np.uint64(((shingles[i] >> lane) & _LOW_BITS) << doubled[i])
         for byte in range(8):
-            votes[8 * byte + lane] += (packed >> 8 * byte) & 0xFF
+            votes[8 * byte + lane] += (np.int64(packed) >> 8 * byte) & 0xFF
     return total
 
 

@@ -5,6 +5,8 @@
 - WORD: letters, with "u.s.", "at&t" and "didn't" whole. A hyphen parts words, and "'s" is one PUNCTUATION token.
 """
 
+from typing import Any
+
 import numpy as np
 
 from samestory.features.batch import CODE, HAN, NUMBER, PUNCTUATION, WORD
@@ -21,10 +23,11 @@ _DOT, _COMMA, _HYPHEN, _APOSTROPHE = map(ord, ".,-'")
 
 @kernel
 def hash_span(chars: U32, start: int, end: int) -> int:
-    value = 0
+    value: Any = np.uint64(0)  # Unsigned, because Numba leaves signed overflow undefined.
     for i in range(start, end):
-        value = (value ^ widen(chars[i])) * _FNV_PRIME + (value >> 40)
-    return mix(value, end - start)
+        value = (value ^ np.uint64(chars[i])) * np.uint64(_FNV_PRIME) + (value >> np.uint64(40))
+    signed: Any = np.int64(value)
+    return mix(signed, end - start)
 
 
 @kernel
