@@ -26,3 +26,15 @@ lint: install
 bench: install
 	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	$(BIN)/python -m benchmarks.speed $(BENCH)
+
+# The built-in model, from the research data. Some parts only: make model PARTS=words
+DATA ?= ../shared/data
+.PHONY: model neural test-extras
+model: neural
+	$(BIN)/python -m benchmarks.default_model $(DATA) $(PARTS)
+
+neural: install
+	$(BIN)/python -m pip install --quiet --editable ".[neural]"
+
+test-extras: neural
+	$(BIN)/pytest -q tests/extras/test_neural.py

@@ -25,6 +25,7 @@ DEFINITIONS = {
     "buried_pct": "of the articles labelled new, the percentage called duplicate",
     "buried_updates_pct": "of the articles labelled update, the percentage called duplicate",
     "accuracy": "the share of answers that equal the label",
+    "recall_ceiling": "of the articles not first of their story, the share for which recall found an earlier one of it",
     "sentence_f1": "F1 of the (sentence, source) links",
 }
 _RESAMPLES = 1_000
@@ -118,6 +119,10 @@ def _ratios(sums: Mapping[str, float]) -> dict[str, float]:
         found["duplicate_f1"] = 2 * share("duplicate_hits", "duplicate_claims")
         found["buried_pct"] = 100 * share("buried", "new")
         found["buried_updates_pct"] = 100 * share("buried_updates", "updates")
+    if "recalled" in sums:
+        found["recall_ceiling"] = share("recalled", "followers") if sums["followers"] else 1.0
+    if "link_hits" in sums:
+        found["sentence_f1"] = 2 * share("link_hits", "link_claims")
     if "right" in sums:
         found["accuracy"] = share("right")
     return found

@@ -19,6 +19,12 @@ def read_arrays(path: Path, *names: str) -> list[NDArray[Any]]:
         raise ModelError(f"cannot read {path}: {error}. Make the model again with `samestory fit`.") from None
 
 
+def check_rows(path: Path, rows: int, *arrays: NDArray[Any]) -> None:
+    """Kernels index these arrays by word without checking bounds."""
+    if any(len(array) != rows for array in arrays):
+        raise ModelError(f"{path} was fitted for another vocabulary. Make the model again with `samestory fit`.")
+
+
 def unit(vectors: NDArray[Any]) -> F32:
     """Each row at length 1; a row of zeros stays so."""
     rows = vectors.astype(np.float32)

@@ -29,14 +29,18 @@ class Encoder(Protocol):
 
 def load_encoder(folder: Path, vocabulary: Vocabulary) -> Encoder:
     """Import only the encoder that the folder names."""
+    encoder: Encoder = import_module(f"{__name__}.{encoder_name(folder)}").load(folder, vocabulary)
+    return encoder
+
+
+def encoder_name(folder: Path) -> EncoderName:
     try:
-        name = orjson.loads((folder / FILE).read_bytes())["encoder"]
+        name: EncoderName = orjson.loads((folder / FILE).read_bytes())["encoder"]
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise ModelError(f"cannot read the encoder's name from {folder / FILE}: {error}") from None
     if name not in get_args(EncoderName):
         raise ModelError(f"{folder / FILE} names the encoder {name!r}, not one of {', '.join(get_args(EncoderName))}")
-    encoder: Encoder = import_module(f"{__name__}.{name}").load(folder, vocabulary)
-    return encoder
+    return name
 
 
 def choose_encoder(folder: Path, name: EncoderName) -> None:

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samestory.errors import ModelError
-from samestory.features.arrays import read_arrays
+from samestory.features.arrays import check_rows, read_arrays
 from samestory.features.batch import NUMBER, PUNCTUATION, Text, Tokens
 from samestory.features.vocabulary import Vocabulary
 from samestory.kernels import I8, I32, I64, U8, kernel
@@ -43,10 +42,7 @@ class PSif(NamedTuple):
 
 def load(folder: Path, vocabulary: Vocabulary) -> PSif:
     table, weights = read_arrays(folder / FILE, "table", "weights")
-    if not len(table) == len(weights) == len(vocabulary) + 2 * BANK:
-        raise ModelError(
-            f"{folder / FILE} was fitted for another vocabulary. Make the model again with `samestory fit`."
-        )
+    check_rows(folder / FILE, len(vocabulary) + 2 * BANK, table, weights)
     return PSif(table, weights)
 
 

@@ -1,0 +1,43 @@
+"""A second opinion on the pairs that the ranker doubts. PyTorch is imported only for a model that has one."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from samestory.features.arrays import read_arrays
+from samestory.kernels import F32, Bools
+
+FILE = "cross_encoder.npz"
+Texts = Sequence[tuple[str, str]]  # Earlier, later.
+_DOUBT = 3.0  # A logit: probabilities from 5% to 95%.
+
+
+class SecondOpinion(NamedTuple):
+    """Logits have a column for "one event" and one for "the later adds something"."""
+
+    ask: Callable[[Texts], F32]
+    stack: F32  # For each question: the weight of the ranker's logit, that of the cross-encoder's, and a constant.
+
+    def revise(self, logits: F32, texts: Callable[[int], tuple[str, str]]) -> F32:
+        """The ranker's `logits`, stacked with the cross-encoder's where in doubt. `texts` is asked for those rows."""
+        doubted = doubts(logits)
+        rows = np.flatnonzero(doubted.any(1))
+        asked = np.zeros_like(logits)
+        asked[rows] = self.ask([texts(row) for row in rows.tolist()])
+        return np.where(doubted, self.stack[:, 0] * logits + self.stack[:, 1] * asked + self.stack[:, 2], logits)
+
+
+def doubts(logits: F32) -> Bools:
+    """By pair and question. What the later article adds does not matter if it is surely another event."""
+    return (np.abs(logits) < _DOUBT) & (logits[:, :1] > -_DOUBT)
+
+
+def load_opinion(folder: Path) -> SecondOpinion | None:
+    if not (folder / FILE).exists():
+        return None
+    from samestory.features.encoders.cross import Panel
+
+    name, weights, stack = read_arrays(folder / FILE, "name", "weights", "stack")
+    return SecondOpinion(Panel(str(name), weights).ask, stack)
