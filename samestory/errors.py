@@ -23,3 +23,11 @@ class StateError(SamestoryError):
 
 class StoreUnavailableError(SamestoryError):
     """The store is down, busy or full. The same call may be made again: receipts make the retry safe."""
+
+
+class DeliveryError(SamestoryError):
+    """An alert could not be delivered, and cannot be kept for later."""
+
+
+class BrokerError(SamestoryError):
+    """Kafka cannot be reached, or a request to it failed. A new connection may succeed."""
