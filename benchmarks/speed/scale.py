@@ -86,12 +86,12 @@ def _plants(bench: Bench) -> list[Plant]:
         stream = {record["id"]: record for record in records(path)}
         for record in stream.values():
             label, later = record["label"], _undated(record)
+            earlier = stream.get(label.get("of"))
             if label["verdict"] == "new" and len(text := later["text"]) > 60:
                 copy = later | {"id": f"copy-{record['id']}", "source": "copier", "text": text[:-12] + text[-10:]}
                 plants[label["story"]] = Plant("copies", later, copy)
-            elif (earlier := stream.get(label.get("of"))) and label["verdict"] == "duplicate":
-                if record["text"][-30:] not in earlier["text"]:
-                    plants[label["story"]] = Plant("rewrites", _undated(earlier), later)
+            elif earlier and label["verdict"] == "duplicate" and record["text"][-30:] not in earlier["text"]:
+                plants[label["story"]] = Plant("rewrites", _undated(earlier), later)
     rewrites = [plant for plant in plants.values() if plant.kind == "rewrites"]
     copies = [plant for plant in plants.values() if plant.kind == "copies"]
     return [plant for pair in zip(rewrites, copies, strict=False) for plant in pair]
