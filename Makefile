@@ -38,3 +38,25 @@ neural: install
 
 test-extras: neural
 	$(BIN)/pytest -q tests/extras/test_neural.py
+
+.PHONY: services services-stop test-services faults
+
+services: install
+	@$(BIN)/python -m services start
+
+services-stop: install
+	@$(BIN)/python -m services stop
+
+test-services: install
+	$(BIN)/pytest -q tests/services
+
+# These drive the page in a browser. They need Chromium on the PATH; on Debian, apt-get install chromium
+.PHONY: browser test-page bench-page
+browser: install
+	$(BIN)/python -c "import playwright" 2>/dev/null || $(BIN)/python -m pip install --quiet --editable ".[browser]"
+
+test-page: browser
+	$(BIN)/pytest -q tests/page
+
+bench-page: browser
+	$(BIN)/python -m benchmarks.page $(DATA)

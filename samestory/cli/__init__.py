@@ -14,7 +14,12 @@ from samestory.terminal import inert
 # Command -> module, in the order of the help page. A run imports only the module that it names.
 COMMANDS = {
     "run": "run",
+    "serve": "serve",
     "compare": "compare",
+    "watch": "watch",
+    "alert": "alert",
+    "consume": "consume",
+    "publish": "publish",
 }
 
 

@@ -3,5 +3,18 @@
 from samestory.settings.alerts import AlertSettings
 from samestory.settings.engine import Settings
 from samestory.settings.inputs import FeedSettings, InputSettings, OutputSettings
+from samestory.settings.kafka import ConsumerSettings, KafkaSettings, LogSettings, TopicSettings
+from samestory.settings.serving import ServeSettings
 
-__all__ = ["AlertSettings", "FeedSettings", "InputSettings", "OutputSettings", "Settings"]
+__all__ = [
+    "AlertSettings",
+    "ConsumerSettings",
+    "FeedSettings",
+    "InputSettings",
+    "KafkaSettings",
+    "LogSettings",
+    "OutputSettings",
+    "ServeSettings",
+    "Settings",
+    "TopicSettings",
+]

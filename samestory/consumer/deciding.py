@@ -1,0 +1,151 @@
+"""The consumer, and with it the order of commits.
+
+1. Redis commits the decisions, each under a receipt: its message's partition and offset.
+2. Redis has them on disk.
+3. Kafka commits the output and the offsets, in one transaction that only the partitions' present owner can make.
+4. The receipts are dropped.
+
+After a failure before the end of step 3, someone reads the messages again, and their receipts bring back the same
+decisions, alerts included. After it, nobody does.
+"""
+
+import hashlib
+import logging
+import random
+import threading
+import time
+import uuid
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
+
+from samestory import journal
+from samestory.article import Arrival, Receipt, Rejection
+from samestory.consumer.clients import Message
+from samestory.consumer.monitor import Monitor
+from samestory.consumer.session import Session
+from samestory.decision import Outcome
+from samestory.detector import Detector
+from samestory.errors import BrokerError, SamestoryError, SettingsError, StoreUnavailableError
+from samestory.readers import parse_message
+from samestory.settings.inputs import InputSettings
+from samestory.settings.kafka import ConsumerSettings, KafkaSettings, TopicSettings
+from samestory.store.redis import RedisStore
+
+log = logging.getLogger(__name__)
+
+_IDLE_SECONDS = 0.5  # How soon an idle consumer sees that it should stop.
+_ROUND_SECONDS = 2  # Between looks at the lag and for corrections.
+_FIRST_BACKOFF, _LONGEST_BACKOFF = 0.1, 5
+
+
+class Consumer:
+    def __init__(
+        self,
+        detector: Detector,
+        kafka: KafkaSettings,
+        topics: TopicSettings,
+        settings: ConsumerSettings,
+        inputs: InputSettings,
+        monitor: Monitor,
+    ) -> None:
+        if not isinstance(detector.store, RedisStore):
+            raise SettingsError("consumers share their state through Redis: give --state redis://HOST:PORT")
+        self._detector, self._store = detector, detector.store
+        self._settings, self._inputs, self._monitor = settings, inputs, monitor
+        self._connect = partial(Session, kafka, topics, settings, f"{settings.group}-{uuid.uuid4().hex}")
+        self._backoff = _FIRST_BACKOFF
+
+    def run(self, stop: threading.Event) -> None:
+        """Until `stop` is set. Brokers that cannot be reached at the start are an error; later they are waited for."""
+        session: Session | None = self._connect()
+        while session or not stop.is_set():
+            try:
+                with closing(session or self._connect()) as session:
+                    self._serve(session, stop)
+            except BrokerError as error:
+                self._back_off("kafka", error, stop)
+            session = None
+
+    def _serve(self, session: Session, stop: threading.Event) -> None:
+        size, delay = self._settings.transaction_size, self._settings.batch_delay.total_seconds()
+        next_round = 0.0
+        while not stop.is_set():
+            try:
+                messages = session.reader.read(_IDLE_SECONDS, size, delay)
+                if messages:
+                    self._commit(session, messages)
+                elif time.monotonic() < next_round:
+                    continue
+                if time.monotonic() >= next_round:
+                    self._monitor.lagging(session.lags())
+                    self._announce_corrections(session)
+                    next_round = time.monotonic() + _ROUND_SECONDS
+            except StoreUnavailableError as error:
+                self._monitor.lagging(session.lags())
+                self._back_off("redis", error, stop)
+            else:
+                if session.reader.member:
+                    self._monitor.well()
+                    self._backoff = _FIRST_BACKOFF
+
+    def _commit(self, session: Session, messages: Sequence[Message]) -> None:
+        ends = {message.partition: message.offset + 1 for message in messages}
+        feeds = {partition: session.feed(partition) for partition in ends}
+        arrivals = [self._arrival(message, feeds[message.partition]) for message in messages]
+        try:
+            outcomes = self._decided(arrivals)
+            self._store.sync()
+        except StoreUnavailableError:
+            # Waiting for Redis happens between reads, so that we keep our place in the group and fetch no more.
+            session.reader.unread(messages)
+            raise
+        pairs = zip(messages, outcomes, strict=True)
+        session.commit([letter for pair in pairs for letter in session.outputs.of_message(*pair)], ends)
+        self._monitor.count(outcomes)
+        self._monitor.latency.observe(max(0, time.time() - min(message.timestamp for message in messages) / 1000))
+        log.debug("committed", extra={"messages": len(messages)})
+        for partition, end in ends.items():
+            self._detector.deliver(feeds[partition], end)
+
+    def _arrival(self, message: Message, feed: str) -> Arrival:
+        value = message.value
+        article = Rejection("it is a tombstone") if value is None else parse_message(value, self._inputs)
+        place = f"{message.topic} partition {message.partition} offset {message.offset}"
+        return Arrival(article, place, Receipt(feed, message.offset))
+
+    def _decided(self, arrivals: Sequence[Arrival]) -> list[Outcome]:
+        """An article that the engine fails on is found by halving and rejected, or it would block its partition."""
+        try:
+            return self._detector.decide(arrivals)
+        except (SamestoryError, MemoryError):
+            raise
+        except Exception as error:
+            if len(arrivals) > 1:
+                half = len(arrivals) // 2
+                return self._decided(arrivals[:half]) + self._decided(arrivals[half:])
+            log.exception("cannot decide %s", arrivals[0].place)
+            rejection = Rejection(f"samestory failed on it with {type(error).__name__}; please report this")
+            return self._detector.decide([arrivals[0]._replace(article=rejection)])
+
+    def _announce_corrections(self, session: Session) -> None:
+        """Whoever has partition 0 publishes them. Its note names the last, in case Redis was not told of that one."""
+        pages = self._store.journal.unannounced()
+        if session.note is None or not pages:
+            return
+        self._store.sync()
+        position = next((at for where, at in session.reader.positions().items() if not where.partition), None)
+        if position is None:
+            return
+        for page in pages:
+            correction = next(journal.read(self._store, page.version - 1)).correction
+            name = hashlib.sha256(b"%d %b" % (page.version, page.data)).hexdigest()[:16]
+            if correction and session.note != name:
+                session.commit([session.outputs.of_correction(correction)], {0: position}, name)
+            self._store.journal.announced(page.version)
+
+    def _back_off(self, part: str, error: Exception, stop: threading.Event) -> None:
+        self._monitor.failed(part, error)
+        log.warning("%s; trying again", error, extra={"part": part})
+        stop.wait(self._backoff * random.uniform(0.5, 1))
+        self._backoff = min(2 * self._backoff, _LONGEST_BACKOFF)
