@@ -53,6 +53,7 @@ def beside(detector: "Detector", alerting: AlertSettings, lock: AbstractContextM
             stopped.set()
             thread.join()
             _caught_up(alerts, None)
+            alerts.hurry()
 
 
 def follow(alerts: "Alerts", stopped: threading.Event) -> None:

@@ -66,7 +66,7 @@ class Alerts:
         self._folder = alerting.outbox.expanduser() if alerting.outbox else beside_state
         self._stopped = threading.Event()
         self._couriers: list[Courier] = []
-        self._cursor = 0
+        self._cursor, self._is_hurried = 0, False
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -139,16 +139,21 @@ class Alerts:
                 if correction and correction["correction"] == "merge":
                     ledger.merge(correction["story"], correction["into"])
 
+    def hurry(self) -> None:
+        """The program was told to stop: leave as quickly as after an exception."""
+        self._is_hurried = True
+
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         """Send what is due. If the program is being stopped, a durable outbox only finishes the message in flight."""
         self._stopped.set()
+        is_hurried = self._is_hurried or failure is not None
         with self._stack:
-            deadline = time.monotonic() + _GRACE if failure else None
+            deadline = time.monotonic() + _GRACE if is_hurried else None
             _join(self._threads, deadline)
-            if self._folder and failure:
+            if self._folder and is_hurried:
                 return
             self._flush("closing" if self._folder else "final", deadline)
-            for pause in () if self._folder or failure else _LAST_TRIES:
+            for pause in () if self._folder or is_hurried else _LAST_TRIES:
                 if self._waiting():
                     time.sleep(pause)
                     self._flush("final", None)
@@ -157,7 +162,7 @@ class Alerts:
             log.warning("alerts wait in %s for the next run: %s", self._folder, left)
         elif left:
             message = f"alerts were not delivered ({left}); with --state or --outbox they would wait for the next run"
-            if not failure:
+            if not is_hurried:
                 raise DeliveryError(message)
             log.warning("%s", message)
 

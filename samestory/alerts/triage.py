@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from zlib import crc32
 
 from samestory.alerts.recipients import Recipient
+from samestory.outlets import outlet
 from samestory.watch.rules import Citation
 
 Kind = Literal["story", "reversal", "update", "outlets"]
@@ -35,6 +36,7 @@ class Story:
     widespread: bool = False  # The recipient knows that it has reached its number of outlets.
     rules: list[str] = field(default_factory=list)  # Those that have fired.
     heard: list[int] = field(default_factory=list)  # Checksums of the changes that were passed on.
+    turn: list[Any] = field(default_factory=list)  # The outlet, stage and polarity of the latest reversal.
     held: Notice | None = None  # The alert, until enough outlets carry the story.
     early: Notice | None = None  # A reversal that came before the alert.
 
@@ -43,6 +45,7 @@ class Story:
         self.wanted = not self.told and (self.wanted or other.wanted)
         self.outlets, self.widespread = max(self.outlets, other.outlets), self.widespread or other.widespread
         self.rules, self.heard = sorted({*self.rules, *other.rules}), (self.heard + other.heard)[-_MOST_HEARD:]
+        self.turn = self.turn or other.turn
         self.held, self.early = None if self.told else self.held or other.held, self.early or other.early
 
 
@@ -71,7 +74,7 @@ def _open(story: Story, sighting: Sighting, fired: list[Citation], recipient: Re
     decision = sighting.decision
     story.rules += [rule for citation in fired for rule in citation.rules]
     story.wanted |= bool(fired)
-    reversals = _unheard(story, decision, "reversed") if recipient.updates != "none" else []
+    reversals = _reversals(story, decision, recipient)
     if story.wanted and not sighting.muted and (fired or not story.held):
         earlier = story.held["citations"] if story.held else []
         story.held = _notice("story", decision, [*earlier, *fired])
@@ -92,7 +95,7 @@ def _follow_up(story: Story, sighting: Sighting, fired: list[Citation], recipien
         return []
     story.rules += [rule for citation in fired for rule in citation.rules]
     # Even from a muted outlet: the other outlets' copies will be duplicates of it.
-    if recipient.updates != "none" and (reversals := _unheard(story, decision, "reversed")):
+    if reversals := _reversals(story, decision, recipient):
         return [_notice("reversal", decision, fired, reversals)]
     if fired:
         return [_notice("update", decision, fired)]
@@ -101,6 +104,18 @@ def _follow_up(story: Story, sighting: Sighting, fired: list[Citation], recipien
         if changes or (not decision.get("changes") and _is_unheard(story, f"{decision['id']} {decision['title']}")):
             return [_notice("update", decision, changes=changes)]
     return []
+
+
+def _reversals(story: Story, decision: Mapping[str, Any], recipient: Recipient) -> list[str]:
+    """Another outlet's wording of the latest reversal is none."""
+    if recipient.updates == "none" or not (texts := _unheard(story, decision, "reversed")):
+        return []
+    facts = decision.get("facts") or {}
+    turn = [outlet(decision.get("source"), decision.get("url")), facts.get("stage"), facts.get("negated")]
+    if story.turn[1:] == turn[1:] and story.turn[0] != turn[0]:
+        return []
+    story.turn = turn
+    return texts
 
 
 def _unheard(story: Story, decision: Mapping[str, Any], *kinds: str) -> list[str]:

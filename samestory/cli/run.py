@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
+from samestory.alerts import after_each_batch
 from samestory.cli.options import configured
 from samestory.cli.output import OutputPath, open_output
 from samestory.cli.progress import Progress, announce_compiling
 from samestory.errors import InputError
 from samestory.readers import Reading
-from samestory.settings import Settings
+from samestory.settings import AlertSettings, Settings
 from samestory.settings.inputs import FeedSettings, InputSettings, OutputSettings
 from samestory.sidecars import sidecar
 
@@ -33,6 +34,7 @@ def run(
     inputs: InputSettings,
     feeds: FeedSettings,
     writing: OutputSettings,
+    alerting: AlertSettings,
 ) -> None:
     """Say of each article whether it is new, an update or a duplicate.
 
@@ -40,7 +42,7 @@ def run(
     samestory run news.jsonl
     samestory run monday.csv --state news.db --only new
     samestory run crawl/ --drop-duplicates -o distinct.csv
-    samestory run feeds.opml --follow --state news.db
+    samestory run feeds.opml --follow --state news.db --alert feishu://TOKEN
     ```
     """
     if not sources and sys.stdin.isatty():
@@ -53,6 +55,7 @@ def run(
 
     with (
         Detector(settings) as detector,
+        after_each_batch(detector, alerting, hold=not reading.endless) as alert,
         open_output(output, writing, sources or []) as out,
         Progress(reading.total_bytes, reading.read_bytes) as progress,
     ):
@@ -65,6 +68,7 @@ def run(
             reading.start_afresh()  # The state was deleted, and its bookmarks were not.
         reading.records = out.records
         for outcomes in detector.stream(reading.batches(settings.batch_size)):
+            alert(outcomes)
             with progress.showing(outcomes, out.is_terminal):
                 out.write(outcomes)
             if reading.endless:
