@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any, NamedTuple, Self
 
+import orjson
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from samestory.dates import parse_date
@@ -41,10 +42,20 @@ class Article(BaseModel):
     def _needs_words(self) -> Self:
         if not self.title and not self.text:
             raise ValueError("it has neither a title nor a text")
+        if self.__pydantic_extra__:
+            try:
+                to_json(self.__pydantic_extra__)
+            except TypeError as error:
+                raise ValueError(f"one of its other fields cannot be written as JSON: {error}") from None
         return self
 
 
 _OWN_FIELDS = frozenset(Article.model_fields)
+
+
+def to_json(fields: dict[str, Any]) -> bytes:
+    """For an article's fields, which in Python may hold anything."""
+    return orjson.dumps(fields, str, orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY)
 
 
 class Rejection(NamedTuple):

@@ -85,6 +85,19 @@ class Correction(_Frozen):
     made: datetime
 
 
+class Candidate(NamedTuple):
+    """An earlier article as the ranker sees it, whatever the verdict. The scores are those of a Match."""
+
+    sequence: int
+    id: str
+    source: str | None
+    story: str
+    reasons: list[str]
+    score: float
+    hamming: int
+    cosine: float
+
+
 class Outcome(NamedTuple):
     """A decision as it is published, with what is needed to route it without parsing it."""
 

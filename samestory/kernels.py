@@ -30,6 +30,11 @@ def inner(function: Function) -> Function:
     return cast(Function, register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function))
 
 
+def slicer(function: Function) -> Function:
+    """For a function that returns part of an array, which without reference counts it can do only when inlined."""
+    return cast(Function, numba.njit(inline="always")(function))
+
+
 @kernel
 def mix(a: int, b: int) -> int:
     """Hash two 64-bit integers into one. Stored state depends on these exact values.
@@ -42,3 +47,10 @@ def mix(a: int, b: int) -> int:
     x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     hashed: Any = np.int64(x ^ (x >> np.uint64(31)))
     return hashed  # type: ignore[no-any-return]
+
+
+@inner
+def stir(state: int, value: int) -> int:
+    """A cheaper step than `mix`, whose high bits alone are good. Unsigned, since a signed overflow is undefined."""
+    stirred: Any = np.int64((np.uint64(state) + np.uint64(value)) * np.uint64(0x2545F4914F6CDD1D))
+    return stirred  # type: ignore[no-any-return]

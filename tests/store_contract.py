@@ -15,7 +15,7 @@ from samestory.store.interface import PAYLOAD_BITS, POSTING_CAP, Commit, Head, P
 
 def commit(base, *, postings=(), **changes):
     keys, entries = np.array(postings, np.int64).reshape(-1, 2).T.copy()
-    return Commit(base, b"progress %d" % base, 0, 0, keys, entries, {}, {}, None, 0.0, 0)._replace(**changes)
+    return Commit(base, b"progress %d" % base, 0, 0, keys, entries, {}, {}, None, 0)._replace(**changes)
 
 
 def lists(store, keys, floor=0):
@@ -119,13 +119,13 @@ class StoreContract:
         assert list(store.pages(after=37)) == pages[37:]
         assert [store.page(article) for article in (0, 9, 10, 200)] == [pages[0], pages[0], pages[2], None]
 
-    def test_pages_go_by_clock_and_by_count(self, store):
+    def test_pages_go_by_their_end(self, store):
         pages = [Page(version + 1, 100.0 + version, version + 1, b"x") for version in range(5)]
         for version, page in enumerate(pages):
             store.commit(commit(version, page=page))
-        store.commit(commit(5, keep_clock=101.0))
+        store.commit(commit(5, keep_end=2))
         assert list(store.pages()) == pages[1:]
-        store.commit(commit(6, keep_clock=101.0, keep_end=4))
+        store.commit(commit(6, keep_end=4))
         assert list(store.pages()) == pages[3:]
 
 

@@ -57,8 +57,7 @@ class Commit(NamedTuple):
     rows: Mapping[Table, Mapping[int, bytes]]  # Keys are signed 64-bit integers.
     receipts: Mapping[Receipt, bytes]  # These outlive the floor, until `deliver`.
     page: Page | None
-    keep_clock: float  # Pages with an earlier clock are dropped,
-    keep_end: int  # and so are those with a smaller end.
+    keep_end: int  # Pages with a smaller end are dropped.
 
 
 class Kept(NamedTuple):

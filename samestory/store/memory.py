@@ -80,7 +80,7 @@ class MemoryStore(MatchingState):
             self._receipts.setdefault(feed, {})[position] = Kept(value, delivered=False)
         if commit.page:
             self._pages.append(commit.page)
-        while self._pages and (self._pages[0].clock < commit.keep_clock or self._pages[0].end < commit.keep_end):
+        while self._pages and self._pages[0].end < commit.keep_end:
             del self._pages[0]
         self._head = Head(commit.base + 1, commit.progress)
         return True

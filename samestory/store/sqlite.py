@@ -33,7 +33,6 @@ _SCHEMA = (
     "CREATE TABLE receipts (feed BLOB, position INTEGER, delivered REAL, value BLOB, UNIQUE (feed, position))",
     "CREATE INDEX receipts_by_delivery ON receipts (delivered, feed, position)",
     "CREATE TABLE pages (version INTEGER PRIMARY KEY, clock REAL, end INTEGER, data BLOB)",
-    "CREATE INDEX pages_by_clock ON pages (clock)",
     "CREATE INDEX pages_by_end ON pages (end)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT}",
@@ -159,7 +158,7 @@ class SqliteStore:
             )
             if commit.page:
                 db.execute("INSERT INTO pages VALUES (?, ?, ?, ?)", commit.page)
-            db.execute("DELETE FROM pages WHERE clock < ? OR end < ?", (commit.keep_clock, commit.keep_end))
+            db.execute("DELETE FROM pages WHERE end < ?", (commit.keep_end,))
             self._played = commit.base + 1
             state.apply(commit.keys, commit.entries, commit.rows, commit.stamp, commit.floor)
         return True

@@ -11,7 +11,7 @@ from samestory.kernels import F32, Bools
 
 FILE = "cross_encoder.npz"
 Texts = Sequence[tuple[str, str]]  # Earlier, later.
-_DOUBT = 3.0  # A logit: probabilities from 5% to 95%.
+DOUBT = 3.0  # A logit: probabilities from 5% to 95%.
 
 
 class SecondOpinion(NamedTuple):
@@ -31,7 +31,7 @@ class SecondOpinion(NamedTuple):
 
 def doubts(logits: F32) -> Bools:
     """By pair and question. What the later article adds does not matter if it is surely another event."""
-    return (np.abs(logits) < _DOUBT) & (logits[:, :1] > -_DOUBT)
+    return (np.abs(logits) < DOUBT) & (logits[:, :1] > -DOUBT)
 
 
 def load_opinion(folder: Path) -> SecondOpinion | None:

@@ -1,0 +1,88 @@
+"""What an update brings, as places in its text."""
+
+from samestory.decide.clues import figures, novelty
+from samestory.decide.clues.sheet import Desk
+from samestory.features.batch import QUANTITY
+from samestory.features.profiles import layout as at
+from samestory.features.profiles.layout import CLAUSE_WORDS, FIGURE_WORDS, PLACE_WORDS, section
+from samestory.kernels import I32, inner
+
+# A change is its kind, the start and end of its passage, and for a FIGURE the start and end of the figure itself,
+# its old and new values as 32-bit floats, and its kind.
+NOTHING, ADDED, FIGURE, STAGE, REVERSAL = range(5)
+CHANGE_WORDS, MOST_CHANGES = 8, 6
+_MOST_ADDED, _MOST_FIGURES = 2, 3
+_FOR_A_FIGURE = 20  # The weight that a new figure adds to its clause: that of two rare words.
+
+
+@inner
+def find_changes(own: I32, other: I32, desk: Desk, out: I32) -> None:
+    figures.figure_clues(own, other, desk.figure_statuses)
+    novelty.novelty_clues(own, other, desk.room, desk.clause_statuses)
+    places, statuses = section(own, at.CLAUSE_PLACES), desk.clause_statuses[: len(section(own, at.CLAUSES))]
+    count = _turns(own, other, places, statuses, out)
+    count = _figures(own, other, places, statuses, desk.figure_statuses, out, count)
+    for _ in range(min(_MOST_ADDED, MOST_CHANGES - count)):
+        best = 0
+        for clause in range(len(statuses)):
+            best = clause if _news(statuses[clause], clause) > _news(statuses[best], best) else best
+        status = statuses[best] if len(statuses) else 0
+        if not status >> novelty.STATUS_BITS or (count and status & 7 != novelty.NOVEL):
+            break
+        count = _passage(places, statuses, best, ADDED, out, count)
+
+
+@inner
+def _news(status: int, clause: int) -> float:
+    """The inverted pyramid: what comes early matters more."""
+    return min(status >> novelty.STATUS_BITS, 60) * (1 + (status & 7 == novelty.NOVEL)) / (8 + clause)
+
+
+@inner
+def _passage(places: I32, statuses: I32, clause: int, kind: int, out: I32, count: int) -> int:
+    out[count, 0], out[count, 1] = kind, places[CLAUSE_WORDS * clause + 2]
+    out[count, 2], statuses[clause] = places[CLAUSE_WORDS * clause + 3], 0
+    return count + 1
+
+
+@inner
+def _turns(own: I32, other: I32, places: I32, statuses: I32, out: I32) -> int:
+    """The first clause that is reversed or moves to a later stage; or the headline, if it retracts what stood."""
+    for clause in range(len(statuses)):
+        if statuses[clause] & 7 >= novelty.RESTAGED:
+            kind = REVERSAL if statuses[clause] & 7 == novelty.REVERSED else STAGE
+            return _passage(places, statuses, clause, kind, out, 0)
+    if own[at.FLAGS] & ~other[at.FLAGS] & at.RETRACTS and len(statuses):
+        last, headline = 0, len(section(own, at.HEADLINE))
+        while last + 1 < len(statuses) and places[CLAUSE_WORDS * last] < headline:
+            statuses[last] = 0
+            last += 1
+        _passage(places, statuses, last, REVERSAL, out, 0)
+        out[0, 1] = 0
+        return 1
+    return 0
+
+
+@inner
+def _figures(own: I32, other: I32, clause_places: I32, clauses: I32, statuses: I32, out: I32, count: int) -> int:
+    """Write the changed figures, and credit each added one to its clause."""
+    mine, theirs, places = section(own, at.FIGURES), section(other, at.FIGURES), section(own, at.FIGURE_PLACES)
+    most, clause = count + _MOST_FIGURES, 0
+    for figure in range(len(mine) // FIGURE_WORDS):
+        while clause + 1 < len(clauses) and clause_places[CLAUSE_WORDS * clause + 1] <= figure:
+            clause += 1
+        status, counterpart = statuses[figure] & 3, statuses[figure] >> figures.STATUS_BITS
+        value, kind = mine[FIGURE_WORDS * figure], mine[FIGURE_WORDS * figure + 2] & 7
+        likely = status == figures.LIKELY_CHANGED and kind == QUANTITY and figure < 3 and counterpart < 3 * FIGURE_WORDS
+        if status == figures.CHANGED or likely:
+            told = False
+            for change in range(count):
+                told = told or (out[change, 0] == FIGURE and out[change, 6] == value)
+            if not told and count < most:
+                out[count, 0], out[count, 5], out[count, 6], out[count, 7] = FIGURE, theirs[counterpart], value, kind
+                for word in range(PLACE_WORDS):
+                    out[count, 1 + word] = places[PLACE_WORDS * figure + word]
+                count += 1
+        elif status != figures.KNOWN and kind == QUANTITY and clauses[clause]:
+            clauses[clause] = (clauses[clause] & ~7) + (_FOR_A_FIGURE << novelty.STATUS_BITS) | novelty.NOVEL
+    return count

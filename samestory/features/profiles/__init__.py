@@ -1,0 +1,1 @@
+"""An article's profile: all that is compared and stored of it, in one run of 32-bit words."""

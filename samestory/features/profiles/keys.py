@@ -1,0 +1,109 @@
+"""The keys under which an article is filed and by which it looks for earlier ones."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from samestory.features.batch import IDENTIFIER, SUBJECT
+from samestory.features.characters import widen
+from samestory.features.profiles import layout as at
+from samestory.features.profiles.layout import section, weight_of, wide
+from samestory.features.profiles.packing import Profiles
+from samestory.kernels import I8, I32, I64, U8, Bools, inner, kernel, mix
+
+# Kinds of key. A COPY is shared by identical texts, and a REVISION by the versions of one source's id.
+TERM, NAME, BAND, NEIGHBOUR, COPY, REVISION = range(6)
+
+# More terms are looked up than filed, because a rewrite ranks the same words in another order.
+_TERMS_FILED, _TERMS_SOUGHT = 16, 32
+_MOST_NAMES = 3
+# A vector is filed under each pair of its three largest components, and sought under those of its four largest.
+_AXES_FILED, _AXES_SOUGHT = 3, 4
+_MOST_KEYS = _TERMS_SOUGHT + _MOST_NAMES + 6 + 2
+
+
+class Keys(NamedTuple):
+    key: I64
+    kind: U8
+    filed: Bools
+    payload: I32  # 16 bits. A term's has its weight in the high byte; a vector's has the signs of its components.
+    first_key: I64  # By article.
+
+
+def make_keys(profiles: Profiles, vectors: I8, bands: I64, revisions: I64) -> Keys:
+    """`revisions` is 0 for an article with no id."""
+    room = len(bands) * _MOST_KEYS + bands.size
+    keys = Keys(
+        np.empty(room, np.int64),
+        np.empty(room, np.uint8),
+        np.empty(room, np.bool_),
+        np.empty(room, np.int32),
+        np.zeros(len(bands) + 1, np.int64),
+    )
+    _make_keys(profiles, vectors, bands, revisions, keys)
+    count = keys.first_key[-1]
+    return Keys(keys.key[:count], keys.kind[:count], keys.filed[:count], keys.payload[:count], keys.first_key)
+
+
+@kernel
+def _make_keys(profiles: Profiles, vectors: I8, bands: I64, revisions: I64, keys: Keys) -> None:
+    axes = np.empty(_AXES_SOUGHT, np.int64)
+    for article in range(len(bands)):
+        profile = profiles.words[profiles.first_word[article] : profiles.first_word[article + 1]]
+        count = keys.first_key[article]
+        if len(profile):
+            content = wide(profile, at.CONTENT)
+            count = _add(keys, count, COPY, content, True, 0)
+            if revisions[article]:
+                count = _add(keys, count, REVISION, revisions[article], True, 0)
+            for band in bands[article]:
+                count = _add(keys, count, BAND, band, True, 0)
+            count = _add_terms(keys, count, section(profile, at.TERMS), content & 0xFF)
+            count = _add_names(keys, count, section(profile, at.MENTIONS))
+            count = _add_neighbours(keys, count, vectors[article], axes)
+        keys.first_key[article + 1] = count
+
+
+@inner
+def _add(keys: Keys, count: int, kind: int, value: int, filed: bool, payload: int) -> int:
+    keys.key[count], keys.kind[count], keys.filed[count], keys.payload[count] = mix(value, kind), kind, filed, payload
+    return count + 1
+
+
+@inner
+def _add_terms(keys: Keys, count: int, terms: I32, tag: int) -> int:
+    """Weights have length 1, so that summed products estimate the cosine. The tag tells copies from look-alikes."""
+    square = 1e-9
+    for term in terms:
+        square += weight_of(term) ** 2
+    for i in range(min(len(terms), _TERMS_SOUGHT)):
+        weight = max(1, int(255 * weight_of(terms[i]) / np.sqrt(square)))
+        count = _add(keys, count, TERM, terms[i] >> at.TERM_SHIFT, i < _TERMS_FILED, weight << 8 | tag)
+    return count
+
+
+@inner
+def _add_names(keys: Keys, count: int, mentions: I32) -> int:
+    most = count + _MOST_NAMES
+    for mention in mentions:
+        if count < most and (mention & 7 == SUBJECT or mention & 7 == IDENTIFIER):
+            count = _add(keys, count, NAME, mention, True, 0)
+    return count
+
+
+@inner
+def _add_neighbours(keys: Keys, count: int, vector: I8, axes: I64) -> int:
+    for rank in range(len(axes)):
+        axes[rank] = 0
+    signs = 0
+    for axis in range(len(vector)):
+        signs |= (vector[axis] > 0) << axis if axis < 16 else 0
+        entry = abs(widen(vector[axis])) << 9 | axis << 1 | (vector[axis] > 0)
+        for rank in range(len(axes) if entry > axes[-1] else 0):
+            if entry > axes[rank]:
+                axes[rank], entry = entry, axes[rank]
+    for second in range(1, len(axes) if axes[-1] >> 9 else 0):
+        for first in range(second):
+            a, b = axes[first] & 511, axes[second] & 511
+            count = _add(keys, count, NEIGHBOUR, min(a, b) << 9 | max(a, b), second < _AXES_FILED, signs)
+    return count

@@ -1,0 +1,145 @@
+"""What each token stands for: a word, a listed name, a figure, or nothing."""
+
+import numpy as np
+
+from samestory.features.batch import (
+    CLOCK,
+    DAY,
+    IDENTIFIER,
+    NAME,
+    ORDINAL,
+    PERIOD,
+    PLACE,
+    PUNCTUATION,
+    STOP,
+    SUBJECT,
+    FactTable,
+    Figures,
+    Mentions,
+    Text,
+    Tokens,
+)
+from samestory.features.characters import widen
+from samestory.features.profiles.layout import (
+    AS_DATE,
+    AS_FIGURE,
+    AS_IDENTIFIER,
+    AS_NAME,
+    AS_PLACE,
+    AS_SUBJECT,
+    FIRST_HASHED_ID,
+    IDF_SHIFT,
+    IDF_STEPS,
+    IN_HEADLINE,
+    IN_LEAD,
+    TERM_SHIFT,
+    ZONE_SHIFT,
+    role_of,
+)
+from samestory.kernels import F32, I32, inner, kernel, mix
+
+# In tokens. A first sentence that stands in for a missing title is its headline up to here.
+_LONGEST_HEADLINE = 32
+# The lead ends with the sentence that holds this token of the text, and in any case at twice as many.
+_LEAD = 40
+# A listed name is one term however it is spelt, so its weight cannot come from its spelling.
+_LISTED_IDF = 5.0
+_HASHED_IDS = 2**20 - FIRST_HASHED_ID
+
+
+@kernel
+def find_units(text: Text, tokens: Tokens, ids: I32, idf: F32, rare_idf: float, facts: FactTable) -> I32:
+    """By token: a term with a count of one. It is the zone alone for a token that stands for nothing of its own."""
+    units = np.zeros(len(ids), np.int32)
+    for article in range(len(text.first_sentence) - 1):
+        title, stop = text.first_sentence[article], text.first_sentence[article + 1]
+        first, end = widen(tokens.first_token[title]), widen(tokens.first_token[stop])
+        _mark_zones(tokens.first_token[title : stop + 1], units)
+        for token in range(first, end):
+            if facts.alias[token]:
+                if token == first or facts.alias[token - 1] != facts.alias[token]:
+                    units[token] |= _term(_hashed(facts.alias[token]), _LISTED_IDF)
+            elif tokens.kind[token] != PUNCTUATION and not facts.cue[token] & STOP:
+                word = widen(ids[token])
+                units[token] |= _term(word, idf[word]) if word >= 0 else _term(_hashed(tokens.stem[token]), rare_idf)
+        _mark_roles(tokens.start[first:end], tokens.end[first:end], facts.mentions, article, units[first:end])
+        _mark_figures(tokens.start[first:end], tokens.end[first:end], facts.figures, article, units[first:end])
+    return units
+
+
+@inner
+def _hashed(key: int) -> int:
+    return FIRST_HASHED_ID + (((key >> 20) & 0xFFFFFFFF) * _HASHED_IDS >> 32)
+
+
+@inner
+def _term(number: int, idf: float) -> int:
+    return number << TERM_SHIFT | min(15, max(1, int(idf * IDF_STEPS + 0.5))) << IDF_SHIFT
+
+
+@inner
+def is_term(unit: int) -> bool:
+    return unit >> IDF_SHIFT != 0
+
+
+@inner
+def _mark_zones(first_token: I32, units: I32) -> None:
+    first, text, end = first_token[0], first_token[1], first_token[-1]
+    headline_end = min(text, first + 2 * _LONGEST_HEADLINE)
+    if text == first and len(first_token) > 2:
+        headline_end = min(first_token[2], first + _LONGEST_HEADLINE)
+    lead_end = end
+    for sentence in range(2, len(first_token)):
+        if first_token[sentence] >= text + _LEAD:
+            lead_end = first_token[sentence]
+            break
+    for token in range(first, min(lead_end, text + 2 * _LEAD)):
+        units[token] = (IN_HEADLINE if token < headline_end else IN_LEAD) << ZONE_SHIFT
+
+
+@inner
+def _mark_roles(start: I32, end: I32, mentions: Mentions, article: int, units: I32) -> None:
+    for mention in range(mentions.first_mention[article], mentions.first_mention[article + 1]):
+        kind = mentions.role[mention]
+        role = AS_SUBJECT if kind == SUBJECT else AS_IDENTIFIER if kind == IDENTIFIER else 0
+        role = AS_NAME if kind == NAME else AS_PLACE if kind == PLACE else role
+        for token in range(len(units) if role else 0):
+            if start[token] >= mentions.end[mention]:
+                break
+            if end[token] > mentions.start[mention] and role > role_of(units[token]):
+                units[token] += role - role_of(units[token])
+
+
+@inner
+def _mark_figures(start: I32, end: I32, figures: Figures, article: int, units: I32) -> None:
+    """A figure's first token stands for its value, so that 1.2亿 and 12000万 are one term."""
+    token = 0
+    for figure in range(figures.first_figure[article], figures.first_figure[article + 1]):
+        while token < len(units) and end[token] <= figures.start[figure]:
+            token += 1
+        kind, value = figures.kind[figure], figures.value[figure]
+        key = mix(widen(kind), widen(np.float32(value).view(np.int32)))
+        term = _term(_hashed(key), _figure_idf(kind, value))
+        while token < len(units) and start[token] < figures.end[figure]:
+            dated = kind in (DAY, CLOCK, PERIOD)
+            units[token] = term | (units[token] & 3 << ZONE_SHIFT) | (AS_DATE if dated else AS_FIGURE)
+            term = 0
+            token += 1
+
+
+@inner
+def _figure_idf(kind: int, value: float) -> float:
+    """Each significant digit makes a chance match several times rarer."""
+    if kind == PERIOD:
+        return 2.0
+    if kind in (DAY, ORDINAL):
+        return 4.0
+    if kind == CLOCK:
+        return 6.0
+    size = abs(value)
+    if not 1e-9 < size < 1e18:
+        return 2.0
+    digits, count = int(size * 10.0 ** (5 - np.floor(np.log10(size))) + 0.5), 6
+    while count > 1 and digits % 10 == 0:
+        digits, count = digits // 10, count - 1
+    return 1.5 + 2 * min(count, 4)
