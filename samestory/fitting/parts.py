@@ -8,28 +8,29 @@ from importlib.resources import files
 
 import numpy as np
 
-from samestory.features.facts import tagger
-from samestory.features.facts.tagger import PART_BITS, part_slot
+from samestory.features.facts import heads
+from samestory.features.facts.heads import PART_BITS, part_slot
 from samestory.features.segmenting import word_hash
 from samestory.kernels import U32
 
 _SLOTS = 2**18
 _MOST_CHINESE, _MOST_ENGLISH = 165_000, 35_000  # Together they fill three quarters of the table.
 _FEWEST_USES = 3
+_OPENING = 4000  # Characters.
 
 # By jieba's tag, or else by its first letter.
 _JIEBA = {
-    **dict.fromkeys(("nr", "nrfg", "nrt"), tagger.SURNAME),
-    "ns": tagger.TOPONYM,
-    "nt": tagger.INSTITUTION,
-    "nz": tagger.PROPER,
-    "j": tagger.EITHER,
-    "vn": tagger.VERBAL_NOUN,
-    "v": tagger.VERB,
-    **dict.fromkeys("nlsgk", tagger.NOUN),
-    **dict.fromkeys("abzith", tagger.MODIFIER),
-    **dict.fromkeys("cdpufryeo", tagger.PARTICLE),
-    **dict.fromkeys("mq", tagger.AMOUNT),
+    **dict.fromkeys(("nr", "nrfg", "nrt"), heads.SURNAME),
+    "ns": heads.TOPONYM,
+    "nt": heads.INSTITUTION,
+    "nz": heads.PROPER,
+    "j": heads.EITHER,
+    "vn": heads.VERBAL_NOUN,
+    "v": heads.VERB,
+    **dict.fromkeys("nlsgk", heads.NOUN),
+    **dict.fromkeys("abzith", heads.MODIFIER),
+    **dict.fromkeys("cdpufryeo", heads.PARTICLE),
+    **dict.fromkeys("mq", heads.AMOUNT),
 }
 _WORD = re.compile(r"[A-Za-z]+(?:['’][a-z]+)?|\S")
 _BEFORE_VERB = re.compile("to|will|would|could|should|may|not|he|she|it|they|we|who|which|has|had|was|were|be|been")
@@ -37,7 +38,7 @@ _BEFORE_NOUN = re.compile("the|a|an|its|their|his|of|any|no")
 
 
 def fit_parts(texts: Iterable[str], used: set[int]) -> U32:
-    """`texts` are English prose. `used` holds the hashes of Chinese words to keep even if jieba thinks them rare."""
+    """Of `texts`, the English are read. `used` holds the hashes of Chinese words to keep, however rare."""
     parts = np.zeros(_SLOTS, np.uint32)
     for word, part in (*_english(texts), *_chinese(used)):
         slot, fingerprint = part_slot(parts, word)
@@ -57,7 +58,7 @@ def _chinese(used: set[int]) -> list[tuple[int, int]]:
 
 def _english(texts: Iterable[str]) -> Iterator[tuple[int, int]]:
     pairs: Counter[tuple[str, str]] = Counter()
-    for text in texts:
+    for text in (text[:_OPENING] for text in texts if not re.search("[\u4e00-\u9fff]", text[:_OPENING])):
         words = _WORD.findall(text.replace("’", "'"))
         pairs.update(itertools.pairwise(words))
     uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -79,11 +80,11 @@ def _english(texts: Iterable[str]) -> Iterator[tuple[int, int]]:
 def _english_part(word: str, uses: dict[str, Counter[str]]) -> int:
     seen = uses[word]
     if seen["capital"] > 0.9 * seen["all"]:
-        return tagger.PROPER
+        return heads.PROPER
     if seen["capital"] > 0.6 * seen["all"]:
-        return tagger.EITHER
+        return heads.EITHER
     if word.endswith("ly"):
-        return tagger.MODIFIER
+        return heads.MODIFIER
     verb, noun = seen["verb"], seen["noun"]
     if word.endswith("s") and not word.endswith("ss"):
         # "Buys" is the verb of many a headline and rare in prose, so "buy" speaks for it.
@@ -92,5 +93,5 @@ def _english_part(word: str, uses: dict[str, Counter[str]]) -> int:
                 verb, noun = verb + uses[base]["verb"] // 2, noun + uses[base]["noun"] // 8
                 break
     if verb > 2 * noun or (word.endswith("ed") and verb):
-        return tagger.VERB
-    return tagger.VERBAL_NOUN if 4 * verb > noun else tagger.NOUN
+        return heads.VERB
+    return heads.VERBAL_NOUN if 4 * verb > noun else heads.NOUN

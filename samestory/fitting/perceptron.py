@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samestory.features.facts.heads import LONGEST, Heads
 from samestory.features.facts.page import Page
-from samestory.features.facts.tagger import FEATURES, LABELS, LONGEST, Heads, add_up, decode, describe
+from samestory.features.facts.tagger import FEATURES, LABELS, add_up, decode, describe
 from samestory.kernels import F64, I8, I32, I64, U8, kernel
 
 ROWS = 2**17
-_EPOCHS = 6
+_EPOCHS = 4
 _MARGIN = 12
 # The share of features hidden at each step, so that context must tell a name that no list has.
-_DROPOUT = 0.2
+_DROPOUT = 0.15
 _FORBIDDEN = 1 << 30
 
 
@@ -23,17 +24,13 @@ class Sequences(NamedTuple):
 
 
 @kernel
-def describe_heads(page: Page, exact: I64, heads: Heads, rows: I32) -> None:
-    """Write the features of every token within the heads, in order."""
-    scratch, count = np.empty((LONGEST, FEATURES), np.int64), 0
-    for article in range(len(heads.bounds)):
-        for side in range(2):
-            first, stop = heads.bounds[article, 2 * side], heads.bounds[article, 2 * side + 1]
-            describe(page, exact, heads, first, stop, side == 0, ROWS, scratch)
-            for i in range(stop - first):
-                for feature in range(FEATURES):
-                    rows[count, feature] = scratch[i, feature]
-                count += 1
+def describe_heads(page: Page, heads: Heads, rows: I32) -> None:
+    scratch = np.empty((LONGEST, FEATURES), np.int64)
+    for span in range(len(heads.first_token) - 1):
+        describe(page, heads, span, ROWS, scratch)
+        for token in range(heads.first_token[span], heads.first_token[span + 1]):
+            for feature in range(FEATURES):
+                rows[token, feature] = scratch[token - heads.first_token[span], feature]
 
 
 def train(sequences: Sequences) -> I8:

@@ -2,7 +2,7 @@
 
 from samestory.features.batch import NO_DAY
 from samestory.features.facts.lexicon import NAMED_WEEK
-from samestory.features.facts.page import inner
+from samestory.kernels import inner
 
 _THURSDAY = 3  # 1 January 1970, counting from Monday.
 

@@ -3,7 +3,7 @@
 from samestory.features.batch import CLOCK, CODE, DAY, NUMBER, ORDINAL, PERIOD, QUANTITY, STOP, WORD, Figures
 from samestory.features.facts import lexicon
 from samestory.features.facts.days import nearest_month
-from samestory.features.facts.lexicon import UNIT_NAMES, UNIT_SHIFT
+from samestory.features.facts.lexicon import MONTHS, PEOPLE, PER_CENT, UNIT_SHIFT, YEARS
 from samestory.features.facts.numerals import Number, read_integer, read_number
 from samestory.features.facts.page import (
     ABOVE,
@@ -29,7 +29,6 @@ from samestory.features.facts.page import (
     UNITS,
     WORDS,
     Page,
-    inner,
     is_capital,
     is_han,
     is_letter,
@@ -38,9 +37,8 @@ from samestory.features.facts.page import (
     sign,
     token_at,
 )
-from samestory.kernels import I32, kernel
+from samestory.kernels import I32, inner, kernel
 
-YEARS, MONTHS, _PEOPLE, _PER_CENT = map(UNIT_NAMES.index, ("year", "month", "people", "%"))
 _LEAD_INS = APPROXIMATE | ABOVE | LABEL | PERCENT
 _KIND = (1 << UNIT_SHIFT) - 1
 _HYPHEN = ord("-")
@@ -342,7 +340,7 @@ def _read_quantity(
     ):
         code = 0  # "4 St Paul's"
     if before & PERCENT:
-        unit = _PER_CENT << UNIT_SHIFT | lexicon.MEASURE
+        unit = PER_CENT << UNIT_SHIFT | lexicon.MEASURE
     elif (
         code
         and (not unit or code == unit or is_han(page.chars[after]))
@@ -365,7 +363,7 @@ def _read_quantity(
         if scale_alone and not before & (_LEAD_INS | STOP):
             return 0, count, 1.0  # 百度
         article = not unit or (
-            unit & _KIND == lexicon.COUNT and unit >> UNIT_SHIFT != _PEOPLE and is_han(page.chars[at])
+            unit & _KIND == lexicon.COUNT and unit >> UNIT_SHIFT != PEOPLE and is_han(page.chars[at])
         )
         if value == 1 and article and not named:
             return 0, count, 1.0  # 一家, "one of"

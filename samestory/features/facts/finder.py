@@ -7,11 +7,12 @@ import numpy as np
 from samestory.features.batch import Claims, FactTable, Figures, Mentions, Text, Tokens
 from samestory.features.facts.cues import mark_words
 from samestory.features.facts.figures import find_figures
+from samestory.features.facts.heads import LONGEST, find_heads
 from samestory.features.facts.lexicon import Lexicon, load_lexicon
-from samestory.features.facts.mentions import MENTIONS_A_TOKEN, MENTIONS_AN_ARTICLE, find_mentions
+from samestory.features.facts.mentions import MOST_MENTIONS, find_mentions
 from samestory.features.facts.names import COLUMNS
 from samestory.features.facts.page import CUES, Page
-from samestory.features.facts.tagger import LONGEST, NameFinder, Tagger, find_heads
+from samestory.features.facts.tagger import NameFinder, Tagger
 from samestory.kernels import I32
 
 
@@ -25,26 +26,41 @@ class FactFinder:
         if entities:
             from samestory.features.facts.hanlp_names import HanlpNames
 
-            self._names = HanlpNames.load(entities, tagger)
+            self._names = HanlpNames.load(entities)
 
     def find(self, text: Text, tokens: Tokens, published_days: I32) -> FactTable:
         """`published_days` holds each article's local day since 1970, or NO_DAY."""
-        page, figures = read_page(text, tokens, published_days, self._lexicon)
-        heads = find_heads(text, tokens, page, self._parts)
-        labels = self._names.label(text, tokens, page, heads)
+        whole, figures = read_page(text, tokens, published_days, self._lexicon)
+        page, heads = find_heads(text, tokens, whole, self._parts)
+        labels = self._names.label(page, heads)
         size = len(published_days)
-        room = MENTIONS_A_TOKEN * min(len(tokens.start), 2 * LONGEST * size) + MENTIONS_AN_ARTICLE * size
+        room = MOST_MENTIONS * size
         role, key, first = np.empty(room, np.uint8), np.empty(room, np.int64), np.zeros(size + 1, np.int32)
         start, end = np.empty((2, room), np.int32)
         negated, retracts, roundup, named = np.empty((4, size), np.bool_)
         stage, direction, day = np.empty(size, np.uint8), np.empty(size, np.int8), np.empty(size, np.int32)
         claims = Claims(stage, negated, direction, retracts, roundup, day, named)
-        names, initials = np.empty((2 * LONGEST, COLUMNS), np.int64), np.empty(LONGEST, np.uint32)
-        mentions = Mentions(role, start, end, key, first)
-        find_mentions(page, tokens.stem, heads, labels, figures, published_days, names, initials, mentions, claims)
+        names, initials = np.empty((4 * LONGEST, COLUMNS), np.int64), np.empty(LONGEST, np.uint32)
+        mentions, cue = Mentions(role, start, end, key, first), whole.marks.astype(np.int32) & CUES
+        ends = tokens.first_token[text.first_sentence[1:]]
+        find_mentions(
+            page,
+            heads,
+            labels,
+            whole,
+            ends,
+            tokens.stem,
+            figures,
+            published_days,
+            names,
+            initials,
+            mentions,
+            claims,
+            cue,
+        )
         count = first[-1]
         mentions = Mentions(role[:count], start[:count], end[:count], key[:count], first)
-        return FactTable(mentions, figures, claims, page.marks.astype(np.int32) & CUES, page.alias)
+        return FactTable(mentions, figures, claims, cue, whole.alias)
 
 
 def read_page(text: Text, tokens: Tokens, published_days: I32, lexicon: Lexicon) -> tuple[Page, Figures]:

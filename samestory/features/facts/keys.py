@@ -3,22 +3,25 @@
 from samestory.features.facts.lexicon import IS_PLACE
 from samestory.features.facts.page import (
     DIVISIONS,
+    DOSAGES,
     LEGAL_FORMS,
     NAMES,
+    OFFICES,
     PREFIXES,
     SPACE,
     TRADES,
     Page,
     ending,
     hash_letters,
-    inner,
     is_han,
     match,
     past_space,
+    scramble,
 )
+from samestory.kernels import inner
 
 _SHORTEST = 2  # No name is cut down to fewer characters.
-_LONGEST_ENDING = 16
+_LONGEST_ENDING = 24
 _LONGEST_TOWN = 4
 _FULL_FORM = 4  # 有限公司 and longer endings mark a registered name.
 
@@ -58,6 +61,36 @@ def person_key(page: Page, start: int, end: int) -> int:
 
 
 @inner
+def medicine_key(page: Page, start: int, end: int) -> int:
+    """That of the substance, without its salt or form: 盐酸二甲双胍缓释片."""
+    if match(page, NAMES, start, end)[0] != end:
+        end = _without(page, DOSAGES, start, end)
+        while start < match(page, PREFIXES, start, end)[0] <= end - _SHORTEST:
+            start = match(page, PREFIXES, start, end)[0]
+    return listed_key(page, start, end)
+
+
+@inner
+def short_end(page: Page, start: int, end: int) -> int:
+    """Where a firm's name ends without its legal form and its trade: 三星 for 三星电子."""
+    while _without(page, LEGAL_FORMS, start, end) < end:
+        end = _without(page, LEGAL_FORMS, start, end)
+    return _without(page, TRADES, start, end)
+
+
+@inner
+def _office_key(page: Page, start: int, end: int) -> int:
+    """One key for 俄外长, 俄罗斯外交部 and "Russia's foreign minister"; that of the place for 俄政府. Else 0."""
+    office = ending(page, OFFICES, max(start + 1, end - _LONGEST_ENDING), end)
+    if office == end:
+        return 0
+    code = match(page, OFFICES, office, end)[1]
+    office -= page.chars[office - 1] == SPACE
+    key = place_key(page, start, ending(page, PREFIXES, max(start + 1, office - 3), office))
+    return scramble(key, code) if code else key
+
+
+@inner
 def _past_place(page: Page, start: int, end: int) -> int:
     """Where a registered name goes on after its province or town."""
     reach, _, bits = match(page, NAMES, start, end)
@@ -73,6 +106,9 @@ def _past_place(page: Page, start: int, end: int) -> int:
 def organisation_key(page: Page, start: int, end: int) -> int:
     """That of the name without its legal form. 山东罗欣药业集团股份有限公司 also loses its province."""
     registered = False
+    key = _office_key(page, start, end)
+    if key and match(page, NAMES, start, end)[0] != end:
+        return key
     while match(page, NAMES, start, end)[0] != end:
         shorter = _without(page, LEGAL_FORMS, start, end)
         if page.chars[end - 1] == ord(")"):
@@ -80,7 +116,7 @@ def organisation_key(page: Page, start: int, end: int) -> int:
             while shorter > start + _SHORTEST and page.chars[shorter] != ord("("):
                 shorter -= 1
         reach, _, bits = match(page, NAMES, start, shorter)
-        if shorter < end and not (reach == shorter and int(bits) & IS_PLACE and end - shorter < _FULL_FORM - 1):
+        if start < shorter < end and not (reach == shorter and int(bits) & IS_PLACE and end - shorter < _FULL_FORM - 1):
             registered, end = registered or end - shorter >= _FULL_FORM, shorter
             continue
         after = past_space(page, match(page, PREFIXES, start, end)[0], end)

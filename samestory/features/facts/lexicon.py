@@ -3,6 +3,7 @@
 import csv
 import itertools
 import tomllib
+import zlib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -14,13 +15,14 @@ from samestory.errors import SettingsError
 from samestory.features import batch
 from samestory.features.characters import to_codes, to_string
 from samestory.features.facts import page
-from samestory.features.facts.page import CALENDAR, CURRENCIES, DATES, NAMES, NUMERALS, UNITS, WORDS
+from samestory.features.facts.page import CALENDAR, CURRENCIES, DATES, NAMES, NUMERALS, OFFICES, UNITS, WORDS
 from samestory.features.normalising import normalise
 from samestory.kernels import F64, I64
 
 _LANGUAGES = Path(__file__).parent.parent / "languages"
 LONGEST_ALIAS = 200
 UNIT_NAMES = ["", *(_LANGUAGES / "units.txt").read_text("utf-8").splitlines()[1:]]
+YEARS, MONTHS, PEOPLE, PER_CENT = map(UNIT_NAMES.index, ("year", "month", "people", "%"))
 
 # The codes of NUMERALS, DATES and CALENDAR, in the order of their sections and keys in numbers.toml.
 DIGIT, RANK, ROMAN, POINT, SCALE, MONEY_SCALE, OR_MORE = range(1, 8)
@@ -69,6 +71,17 @@ _MARKS = {
     "kicker": page.KICKER,
     "market": page.MARKET,
     "dosage": page.DOSAGE,
+    "drug": page.DOSAGE,
+    "title": page.TITLE,
+    "legal": page.SUFFIX,
+    "trade": page.SUFFIX,
+    "body": page.SUFFIX,
+    "setting": page.SETTING,
+    "relay": page.RELAY,
+    "under": page.UNDER,
+    "effect": page.EFFECT,
+    "until": page.UNTIL,
+    "measured": page.MEASURED,
 }
 _TABLES = {
     "closers": page.CLOSERS,
@@ -76,7 +89,7 @@ _TABLES = {
     "legal": page.LEGAL_FORMS,
     "trade": page.TRADES,
     "division": page.DIVISIONS,
-    "market": page.MARKETS,
+    "exchange": page.EXCHANGES,
     "dosage": page.DOSAGES,
     "drug": page.DRUGS,
 }
@@ -123,6 +136,10 @@ def _word_entries() -> Entries:
         entries[WORDS, word] = (entries.get((WORDS, word), (0,))[0] | marks, 0.0)
 
     for lists in _read("words.toml"):
+        for office, listed in lists["offices"].items():
+            for word in _split(listed):
+                entries[OFFICES, word] = (0 if office == "itself" else zlib.crc32(office.encode()), 0.0)
+                mark(word, page.TITLE)
         for name, listed in lists.items():
             for word in _split(listed):
                 if name in _MARKS:
@@ -183,6 +200,23 @@ def _built_in_names() -> list[Group]:
     ]
 
 
+def listed_words(*names: str) -> set[str]:
+    """The entries of some word lists or offices, in every language."""
+    tables = [table for lists in _read("words.toml") for table in (lists, lists["offices"])]
+    return {word for table in tables for name in names for word in _split(table.get(name, ""))}
+
+
+@cache
+def place_names() -> dict[str, str]:
+    """What to call each listed place: Brazil for "brazilian", 美国 for 美方."""
+    names: dict[str, str] = {}
+    for path in sorted(_LANGUAGES.glob("*/places.txt")):
+        for line in path.read_text("utf-8").splitlines()[1:]:
+            group = _split(line)
+            names |= {name.lower(): group[0] for name in group if name.isascii() == group[0].isascii()}
+    return names
+
+
 def _capitals(name: str) -> int:
     return NEEDS_CAPITAL * name[0].isupper() | NEEDS_CAPITALS * (
         len(name) > 1 and name[:2].isupper() and name[1].isalpha()
@@ -235,4 +269,5 @@ def _add_names(entries: Entries, groups: list[Group]) -> None:
     for name, bits in bits_of.items():
         entries[NAMES, name] = (numbers[first(name)], float(bits | (first(name) in places)))
     for name in bits_of:
-        entries[WORDS, name] = (entries.get((WORDS, name), (0,))[0] | page.ALIASED, 0.0)
+        if len(name) > 1 or first(name) not in places:  # 美 is a country only where the words around it say so.
+            entries[WORDS, name] = (entries.get((WORDS, name), (0,))[0] | page.ALIASED, 0.0)

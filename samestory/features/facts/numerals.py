@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from samestory.features.batch import NUMBER
 from samestory.features.facts.lexicon import DIGIT, MONEY_SCALE, OR_MORE, POINT, SCALE
-from samestory.features.facts.page import NUMERALS, SPACE, UNITS, Page, inner, is_han, match, token_at
+from samestory.features.facts.page import NUMERALS, SPACE, UNITS, Page, is_han, match, token_at
+from samestory.kernels import inner
 
 # A longer run of digits or numerals is an account or a telephone number, or noise.
 _LONGEST_DIGITS = 18

@@ -4,17 +4,16 @@ The lexicon is one hash table that holds every prefix of every entry, so a look-
 does not depend on where the segmenter cut.
 """
 
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
-from samestory.features.batch import HAN, PUNCTUATION, STOP
-from samestory.kernels import F64, I64, U8, U32, Function, kernel
+from samestory.features.batch import PUNCTUATION, STOP
+from samestory.kernels import F64, I64, U8, U32, inner, kernel
 
 # The tables of the lexicon.
 WORDS, CLOSERS, NUMERALS, UNITS, CURRENCIES, DATES, CALENDAR, NAMES = range(8)
-PREFIXES, LEGAL_FORMS, TRADES, DIVISIONS, MARKETS, DOSAGES, DRUGS = range(8, 15)
+PREFIXES, LEGAL_FORMS, TRADES, DIVISIONS, DOSAGES, DRUGS, EXCHANGES, OFFICES = range(8, 16)
 
 # A token's marks. The bits below these are its cue. Most are a list in words.toml.
 CUES = 2 * STOP - 1
@@ -42,12 +41,22 @@ CUES = 2 * STOP - 1
     MARKET,
     DOSAGE,
     OPENER,
+    TITLE,  # Of a person.
+    SUFFIX,  # Of an organisation: its legal form or its trade.
+    RELAY,
+    SETTING,
+    UNDER,
+    EFFECT,
+    UNTIL,
+    MEASURED,
+    CLAUSE,  # It opens one. Set in headlines and leads only.
+    LISTED_PLACE,
     ALIASED,  # In the NAMES table.
     PARTIAL,  # The entry is only the opening of this token.
     JOINED,  # It continues the entry of the token before, whose marks it has, without the cue.
     FIGURE,
     NAMED,
-) = (1 << bit for bit in range(CUES.bit_length(), CUES.bit_length() + 28))
+) = (1 << bit for bit in range(CUES.bit_length(), CUES.bit_length() + 38))
 
 SPACE = ord(" ")
 _MULTIPLIER = 0x2545F4914F6CDD1D  # That of xorshift64* (Vigna, 2016).
@@ -65,12 +74,6 @@ class Page(NamedTuple):
     alias: I64
     slots: I64  # Rows of hash, entry's number (0 for a mere prefix) and code.
     amounts: F64  # By entry's number.
-
-
-def inner(function: Function) -> Function:
-    """A function for kernels alone to call. It allocates nothing, and so needs no reference counts, which would
-    cost more than its work."""
-    return cast(Function, register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function))
 
 
 @inner
@@ -138,7 +141,7 @@ def ending(page: Page, table: int, start: int, end: int) -> int:
 @inner
 def token_at(page: Page, token: int, at: int) -> int:
     """The first token from `token` on that ends after `at`, or else the last one."""
-    while token + 1 < len(page.end) and page.end[token] <= at:
+    while token + 1 < len(page.end) and 0 < page.end[token] <= at:
         token += 1
     return token
 
@@ -160,15 +163,12 @@ def is_capital(page: Page, at: int) -> bool:
 
 
 @inner
-def opens_clause(page: Page, token: int) -> bool:
-    """Whether a clause ends just before this token. Chinese headlines part theirs with a space."""
-    before = sign(page, token - 1)
-    if before == 0x2E:
-        return bool(page.end[token - 1] - page.start[token - 2] > 5) if token > 1 else True  # Not after "Inc."
-    if before in (0x2C, 0x3A, 0x3B, 0x21, 0x3F, 0x7C, 0x3002, 0x3011, 0x2014):  # , : ; ! ? | 。 】 —
-        return True
-    spaced = page.end[token - 1] < page.start[token]
-    return bool(spaced and page.kind[token] == HAN and (page.kind[token - 1] == HAN or before != 0))
+def clause_stop(page: Page, token: int, stop: int) -> int:
+    """The token after the clause that holds this one."""
+    token += 1
+    while token < stop and not page.marks[token] & CLAUSE:
+        token += 1
+    return token
 
 
 @inner

@@ -19,7 +19,7 @@ from samestory.features.batch import (
     Text,
 )
 from samestory.features.characters import to_string
-from samestory.features.facts.lexicon import UNIT_NAMES
+from samestory.features.facts.lexicon import UNIT_NAMES, place_names
 from samestory.kernels import I32, I64, kernel
 
 # A table or a list of prices may be one sentence.
@@ -33,19 +33,19 @@ def report(text: Text, table: FactTable) -> list[dict[str, Any]]:
     phrases = [shown[start:end] for start, end in zip(mentions.start.tolist(), mentions.end.tolist(), strict=True)]
     roles, bounds = mentions.role.tolist(), mentions.first_mention.tolist()
     figures, first_figure = _leading_figures(shown, text, table.figures)
-    reports = []
+    keys, places, reports = mentions.key.tolist(), place_names(), []
     columns = zip(claims.stage.tolist(), claims.negated.tolist(), claims.day.tolist(), strict=True)
     for article, (stage, negated, day) in enumerate(columns):
-        who: list[str] = []
+        who: dict[int, str] = {}
         where: list[str] = []
         what = when = why = None
         for mention in range(bounds[article], bounds[article + 1]):
             role, phrase = roles[mention], phrases[mention]
             if role < PLACE:
-                if phrase not in who:
-                    who.append(phrase)
+                if who.get(keys[mention], "A").isupper():  # A headline's CAPITALS give way to prose.
+                    who[keys[mention]] = phrase if role else places.get(phrase.lower(), phrase)
             elif role == PLACE:
-                where.append(phrase)
+                where.append(places.get(phrase.lower(), phrase))
             elif role == ACTION:
                 what = phrase
             elif role == TIME:
@@ -54,7 +54,7 @@ def report(text: Text, table: FactTable) -> list[dict[str, Any]]:
                 why = phrase
         reports.append(
             {
-                "who": who,
+                "who": list(dict.fromkeys(who.values())),
                 "what": what,
                 "when": when,
                 "where": where,

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from samestory.features.batch import HAN, PUNCTUATION
+from samestory.features.batch import HAN, PUNCTUATION, SPEECH
 from samestory.features.batch import STOP as STOP_WORD
+from samestory.features.facts.heads import LOWER, PARTICLE, VERB, Heads, is_cut
 from samestory.features.facts.keys import listed_key, organisation_key
 from samestory.features.facts.names import END, FIRST, KEY, KIND, START, STOP
 from samestory.features.facts.page import (
@@ -16,18 +17,24 @@ from samestory.features.facts.page import (
     MARKET,
     NAMED,
     PREDICATE,
+    ROUNDUP,
+    SETTING,
     SOURCING,
+    SUFFIX,
+    TITLE,
     Page,
-    inner,
-    opens_clause,
+    clause_stop,
+    hash_letters,
     sign,
+    token_at,
 )
-from samestory.features.facts.tagger import LOCATION, LOWER, PARTICLE, PERSON, VERB, Heads
-from samestory.kernels import I64
+from samestory.features.facts.tagger import LOCATION, MEDICINE, PERSON
+from samestory.kernels import I64, inner
 
-_LONGEST_LABEL = 6  # In tokens.
-_LONGEST_BYNAME = 6  # In characters: what stands before a colon and is no longer is a name, whatever its words.
+_LONGEST_LABEL = 8  # In tokens.
+_LONGEST_BYLINE = 7  # In characters. Chinese before a colon that is no longer is one name, whatever its words.
 _MOST_CLAUSES = 3
+_JOINERS = tuple(map(ord, "-'·&.*“”\"+/"))
 
 
 class Subject(NamedTuple):
@@ -39,25 +46,41 @@ class Subject(NamedTuple):
 
 
 @inner
-def find_subject(page: Page, heads: Heads, first: int, stop: int, names: I64, count: int) -> Subject:
-    """The name that opens the first clause to open with one; else any name; else the opening words."""
-    token = _past_label(page, first, stop)
-    plain = Subject(0, 0, token, 0, False)
+def past_label(page: Page, first: int, stop: int) -> int:
+    """Skip a column's name or a label: 龙虎榜|, 【深度】, 港股午评:, "Opinion:", "UPDATE 2-"."""
+    labelled, named = False, False
+    for token in range(first, min(stop - 2, first + _LONGEST_LABEL)):
+        mark, marks = sign(page, token), page.marks[token]
+        if mark in (ord("|"), ord("】"), ord("]")) or page.chars[page.start[token]] == ord("丨"):
+            return token + 1
+        if mark in (ord(":"), ord("-")):
+            return token + 1 if labelled and not named and (mark == ord(":") or page.marks[first] & KICKER) else first
+        labelled = marks & KICKER != 0 or (labelled and marks & (FIGURE | SPEECH) != 0)
+        named = named or marks & (NAMED | KICKER) == NAMED
+    return first
+
+
+@inner
+def find_subject(page: Page, heads: Heads, first: int, stop: int, names: I64, count: int, total: int) -> Subject:
+    """The name that opens the first clause to open with one; else the opening words; else any name.
+
+    The first `count` of the `total` names are the headline's, and the rest the lead's.
+    """
+    token, plain = first, Subject(0, 0, first, 0, False)
     for _ in range(_MOST_CLAUSES):
         if token >= stop:
             break
-        clause_stop = token + 1
-        while clause_stop < stop and not opens_clause(page, clause_stop):
-            clause_stop += 1
-        if not page.marks[token] & (SOURCING | BECAUSE) or clause_stop == stop:
-            subject = _clause_subject(page, heads, token, clause_stop, names, count)
-            if subject.named:
+        after = clause_stop(page, token, stop)
+        if page.marks[token] & NAMED or not page.marks[token] & (SOURCING | BECAUSE | SETTING) or after == stop:
+            subject = _clause_subject(page, heads, token, after, names, count)
+            subject = _by_lead(page, subject, token, after, names, count, total)
+            if subject.named and (subject.stop < stop or not plain.end):
                 return subject
             plain = plain if plain.end else subject
-        token = clause_stop
-    for row in range(count):
+        token = after
+    for row in range(0 if plain.end else count):
         if names[row, KIND] != LOCATION:
-            return _name(names, row)
+            return Subject(names[row, START], names[row, END], first, names[row, KEY], True)
     return plain
 
 
@@ -67,24 +90,50 @@ def _name(names: I64, row: int) -> Subject:
 
 
 @inner
-def _past_label(page: Page, first: int, stop: int) -> int:
-    """Skip a column's name or a label: 龙虎榜|, 【深度】, "Opinion:", "UPDATE 2-"."""
-    labelled = True
-    for token in range(first, min(stop - 2, first + _LONGEST_LABEL)):
-        mark = sign(page, token)
-        if mark in (ord("|"), ord("】"), ord("]")) or page.chars[page.start[token]] == ord("丨"):
-            return token + 1
-        if mark in (ord(":"), ord("-")) and labelled and token > first and page.marks[first] & KICKER:
-            return token + 1
-        labelled = labelled and page.marks[token] & (KICKER | FIGURE) != 0
-    return first
+def _by_lead(page: Page, subject: Subject, first: int, stop: int, names: I64, count: int, total: int) -> Subject:
+    """The lead, being prose, may show that the subject is a name, or a longer one, or that it is a ticker."""
+    start = subject.start if subject.end else page.start[first]
+    first = token_at(page, first, start)
+    for row in range(count, total):
+        opening, length, key = names[row, START], names[row, END] - names[row, START], names[row, KEY]
+        if names[row, KIND] == LOCATION:
+            continue
+        if subject.end and page.kind[first] != HAN and _is_ticker_of(page, subject, names[row, STOP]):
+            return Subject(start, subject.end, subject.stop, key, True)
+        end = start
+        while (
+            end < page.end[stop - 1] and end - start < length and page.chars[end] == page.chars[opening + end - start]
+        ):
+            end += 1
+        if end - start < length and not subject.named:
+            end = page.end[first]  # A surname, or a firm's first word.
+            if hash_letters(page.chars, start, end) != key:
+                continue
+        elif end - start < length or (subject.named and end <= subject.end):
+            continue
+        last = token_at(page, first, end - 1)
+        if page.end[last] == end:
+            subject = Subject(start, end, last + 1, key, True)
+    return subject
+
+
+@inner
+def _is_ticker_of(page: Page, subject: Subject, bracket: int) -> bool:
+    """Whether the subject stands within the brackets that follow a name: Apple Inc (NASDAQ: AAPL)."""
+    if bracket + 2 >= len(page.start) or sign(page, bracket) not in (ord("("), ord("<")):
+        return False
+    token = bracket + 3 if bracket + 3 < len(page.start) and sign(page, bracket + 2) == ord(":") else bracket + 1
+    inside = hash_letters(page.chars, page.start[token], page.end[token])
+    return inside == hash_letters(page.chars, subject.start, subject.end)
 
 
 @inner
 def _clause_subject(page: Page, heads: Heads, first: int, stop: int, names: I64, count: int) -> Subject:
+    opening = first
     while first < stop and not page.marks[first] & NAMED:
         filler = page.marks[first] & (FIGURE | DATED | STOP_WORD | KICKER) or page.kind[first] == PUNCTUATION
-        if not filler or sign(page, first) == ord("《"):
+        filler = filler or (page.marks[first] & SPEECH and first > opening and page.marks[first - 1] & KICKER)
+        if not filler or sign(page, first) in (ord("《"), ord("*")):
             break
         first += 1
     if first == stop:
@@ -94,33 +143,62 @@ def _clause_subject(page: Page, heads: Heads, first: int, stop: int, names: I64,
         for token in range(first + 2, stop):
             if sign(page, token) == ord("》"):
                 return Subject(start, page.end[token], token + 1, listed_key(page, start + 1, page.start[token]), True)
-    after, market = _phrase(page, heads, first, stop)
-    chosen = -1
+    after, reach, market = _phrase(page, heads, first, stop)
+    chosen, within = -1, 0
     for row in range(count):
-        if first <= names[row, FIRST] < max(after, market):
+        if first <= names[row, FIRST] < max(after, market) or (
+            after <= names[row, FIRST] < reach and _is_titled(page, names[row], first)
+        ):
             chosen = row if chosen < 0 or _outranks(page, names, row, chosen) else chosen
-    if market > first and (chosen < 0 or names[chosen, KIND] == LOCATION or names[chosen, STOP] < market):
+            within += names[row, KIND] != LOCATION
+    if market > first and (chosen < 0 or names[chosen, KIND] == LOCATION or page.kind[market] == HAN):
         return _traded(page, first, market, stop)
-    if chosen >= 0:
+    if within < 2 and _is_byline(page, heads, first, stop) and (chosen < 0 or names[chosen, KIND] != PERSON):
+        end = page.end[stop - 2]
+        return Subject(start, end, stop - 1, organisation_key(page, start, end), True)
+    body = after
+    while body > first and not page.marks[body - 1] & SUFFIX:
+        body -= 1
+    if chosen >= 0 and not (names[chosen, KIND] == LOCATION and body > names[chosen, STOP] and page.kind[first] == HAN):
         return _name(names, chosen)
-    speaks = (
-        sign(page, stop - 1) == ord(":")
-        and page.kind[stop - 2] == HAN
-        and page.start[stop - 1] - start <= _LONGEST_BYNAME
-    )
-    after = stop - 1 if speaks else after
     if after <= first:
         return Subject(0, 0, first, 0, False)
+    after = body if chosen >= 0 else after
     end = page.end[after - 1]
-    return Subject(start, end, after, organisation_key(page, start, end), bool(speaks or page.marks[first] & MARKET))
+    start -= first > opening and sign(page, first - 1) in (ord("“"), ord('"'))
+    named = page.marks[first] & MARKET or (body == after and after > first + 1 and end - start > 3)
+    return Subject(start, end, after, organisation_key(page, start, end), bool(named))
+
+
+@inner
+def _is_titled(page: Page, name: I64, first: int) -> bool:
+    """Whether a title stands before a person's name, so that all before it is one phrase: 中国新任驻美大使谢锋."""
+    return bool(name[KIND] == PERSON and name[FIRST] > first and page.marks[name[FIRST] - 1] & TITLE)
+
+
+@inner
+def _is_byline(page: Page, heads: Heads, first: int, stop: int) -> bool:
+    if stop - first < 2 or sign(page, stop - 1) != ord(":") or page.kind[stop - 2] != HAN:
+        return False
+    for token in range(first, stop - 1):
+        marks = page.marks[token]
+        verb = token > first and heads.part[token] == VERB and page.end[token] - page.start[token] > 1
+        if not marks & NAMED and (verb or marks & (CUES | PREDICATE | TITLE | KICKER | ROUNDUP | FIGURE | DATED)):
+            return False
+    return bool(page.start[stop - 1] - page.start[first] <= _LONGEST_BYLINE)
 
 
 @inner
 def _outranks(page: Page, names: I64, row: int, earlier: int) -> bool:
     """Of 美国总统特朗普 the person is the subject, of "US Senate" the body, and of an address its last place."""
+    between = names[earlier, STOP]
+    if between < names[row, FIRST] and (page.marks[between] & STOP_WORD or sign(page, between) == ord("'")):
+        return bool(
+            names[earlier, KIND] == LOCATION and names[row, KIND] != LOCATION and between + 1 == names[row, FIRST]
+        )
     if names[earlier, KIND] == LOCATION:
         return bool(names[row, KIND] != LOCATION or names[row, START] == names[earlier, END])
-    return bool(names[row, KIND] == PERSON and names[earlier, KIND] != PERSON)
+    return bool(names[row, KIND] == PERSON and names[earlier, KIND] not in (PERSON, MEDICINE))
 
 
 @inner
@@ -134,27 +212,20 @@ def _traded(page: Page, first: int, market: int, stop: int) -> Subject:
 
 
 @inner
-def _phrase(page: Page, heads: Heads, first: int, stop: int) -> tuple[int, int]:
-    """Where the opening noun phrase stops, and the word such as 板块 that shows all before it to be one; else 0."""
+def _phrase(page: Page, heads: Heads, first: int, stop: int) -> tuple[int, int, int]:
+    """Three tokens: where the opening noun phrase seems to stop, where it must, and a word such as 板块 that shows
+    all before it to be one, else 0."""
     after = 0
     for token in range(first, stop):
-        marks, mark = page.marks[token], sign(page, token)
-        if marks & NAMED or mark in (ord("-"), ord("'"), ord("·"), ord("&"), ord("."), ord("*"), ord("“"), ord("”")):
+        marks, mark, chinese = page.marks[token], sign(page, token), page.kind[token] == HAN
+        if marks & (NAMED | TITLE) or mark in _JOINERS:
             continue
-        if (
-            marks & MARKET
-            and token > first
-            and page.start[token] - page.start[first] > 1
-            and (page.kind[token] == HAN or not after)
-        ):
-            return after or token, token
+        if marks & MARKET and page.start[token] - page.start[first] > 1 and (chinese or not after):
+            return after or token, token, token
         if mark or marks & (CUES | DATED) or (marks & (PREDICATE | JOINED) == PREDICATE and token > first):
-            return after or token, 0
-        verb = (
-            heads.part[token] in (VERB, PARTICLE)
-            and heads.case[token] == LOWER
-            and (token > first or page.kind[token] == HAN)
-        )
-        if not after and (verb or marks & FIGURE):
-            after = token
-    return after or stop, 0
+            return after or token, token, 0
+        verb = heads.part[token] in (VERB, PARTICLE) and heads.case[token] == LOWER and (token > first or chinese)
+        cut = is_cut(heads, token) or (token + 1 < stop and is_cut(heads, token + 1))
+        if not after and ((verb and not cut) or marks & FIGURE):
+            after = token if token > first else -1
+    return after or stop, stop, 0

@@ -1,57 +1,49 @@
 """The default finder of names: a linear model over hashed features of each token, decoded by Viterbi."""
 
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol, Self
 
 import numpy as np
 
 from samestory.errors import ModelError
 from samestory.features.arrays import read_arrays
-from samestory.features.batch import HAN, PUNCTUATION, SPEECH, STOP, WORD, Text, Tokens
+from samestory.features.batch import HAN, PUNCTUATION, SPEECH, STOP
+from samestory.features.facts.heads import LONGEST, Heads, is_cut
 from samestory.features.facts.page import (
+    ALIASED,
+    CLAUSE,
     CUES,
     DATED,
     FIGURE,
+    JOINED,
+    LISTED_PLACE,
     MARKET,
     PREDICATE,
+    SUFFIX,
+    TITLE,
     Page,
-    inner,
-    is_capital,
     scramble,
     sign,
 )
-from samestory.kernels import I8, I32, I64, U8, U32, kernel
+from samestory.kernels import I8, I32, I64, U8, U32, inner, kernel
 
 FILE = "names.npz"
+# Of that file. It changes with the features, since weights fit only the features that they were trained on.
+VERSION = 1
 
-# A token's label is 0, or twice the kind of its name, less one if it opens that name.
-ORGANISATION, PERSON, LOCATION = 1, 2, 3
+# A token's label is 0, or twice the kind of its name, less one if it opens that name. The tagger knows no medicines.
+ORGANISATION, PERSON, LOCATION, MEDICINE = 1, 2, 3, 4
 LABELS = 7
 
-# Parts of speech. PROPER is a word that is always capitalised, or any other kind of Chinese name.
-UNKNOWN, NOUN, VERB, VERBAL_NOUN, MODIFIER, PARTICLE, SURNAME, TOPONYM, INSTITUTION, PROPER, EITHER, AMOUNT = range(12)
-PART_BITS = 4
-
-# How a word is written. A word of a headline in capitals gets the case that it has in prose.
-LOWER, CAPITALISED, CAPITALS, MIXED = range(4)
-
-# Longer headlines and leads are cut to this many tokens. It holds 97% of the first sentences of the corpora.
-LONGEST = 64
-FEATURES = 16
-_PROSE = 120  # How many tokens of the body are searched for a headline's word.
-
-
-class Heads(NamedTuple):
-    """The part of each article that names are sought in."""
-
-    bounds: I64  # Rows of four tokens: the headline's first and stop, and the lead's.
-    part: U8  # By token; set only within the bounds.
-    case: U8
+FEATURES = 18
+# The marks that a token's shape tells apart. The first that fits counts.
+_SORTS = (FIGURE | DATED, LISTED_PLACE, ALIASED, TITLE, SPEECH, STOP, SUFFIX, CUES | PREDICATE, MARKET)
+_FARTHEST = 6  # In tokens.
 
 
 class NameFinder(Protocol):
-    def label(self, text: Text, tokens: Tokens, page: Page, heads: Heads) -> U8:
-        """A label for each token; 0 outside the heads."""
+    def label(self, page: Page, heads: Heads) -> U8:
+        """A label for each token of the heads' page."""
         ...
 
 
@@ -60,148 +52,73 @@ class Tagger:
         self.parts, self.weights = parts, weights
 
     @classmethod
-    def load(cls, folder: Path) -> "Tagger":
-        parts, weights = read_arrays(folder / FILE, "parts", "weights")
-        sized = all(len(table) > LABELS and len(table).bit_count() == 1 for table in (parts, weights))
-        if not sized or parts.all() or weights.shape[1:] != (LABELS + 1,):
-            raise ModelError(f"{folder / FILE} is damaged. Make the model again with `samestory fit`.")
+    def load(cls, folder: Path) -> Self:
+        version, parts, weights = read_arrays(folder / FILE, "version", "parts", "weights")
+        shaped = (parts.dtype, parts.ndim, weights.dtype, weights.shape[1:]) == (np.uint32, 1, np.int8, (LABELS + 1,))
+        sized = shaped and all(len(table) > LABELS + 1 and len(table).bit_count() == 1 for table in (parts, weights))
+        if version.tolist() != VERSION or not sized or parts.all():
+            raise ModelError(f"{folder / FILE} is damaged or from a later release. Make it again with `samestory fit`.")
         return cls(parts, weights)
 
     def save(self, folder: Path) -> None:
-        np.savez(folder / FILE, parts=self.parts, weights=self.weights)
+        np.savez(folder / FILE, version=VERSION, parts=self.parts, weights=self.weights)
 
-    def label(self, text: Text, tokens: Tokens, page: Page, heads: Heads) -> U8:
-        labels = np.zeros(len(tokens.start), np.uint8)
-        scratch = np.empty((3, LONGEST, FEATURES), np.int64)
-        _label(page, tokens.exact, heads, self.weights, scratch[0], scratch[1], scratch[2], labels)
+    def label(self, page: Page, heads: Heads) -> U8:
+        labels = np.zeros(len(page.start), np.uint8)
+        rows, scores, trail = np.empty((3, LONGEST, FEATURES), np.int64)
+        _label(page, heads, self.weights, rows, scores, trail, labels)
         return labels
 
 
-def find_heads(text: Text, tokens: Tokens, page: Page, parts: U32) -> Heads:
-    size = len(tokens.start)
-    heads = Heads(
-        np.empty((len(text.first_sentence) - 1, 4), np.int64), np.zeros(size, np.uint8), np.zeros(size, np.uint8)
-    )
-    _find_heads(page, tokens.exact, tokens.first_token, text.first_sentence, parts, heads)
-    return heads
+@inner
+def _shape(page: Page, heads: Heads, token: int, stop: int) -> int:
+    """All that is known of a token but its spelling, in 21 bits."""
+    if page.kind[token] == PUNCTUATION:
+        return 1 << 20 | sign(page, token)
+    marks, sort = page.marks[token], 0
+    for number in range(len(_SORTS)):
+        sort = sort or (number + 1 if marks & _SORTS[number] else 0)
+    length = min(page.end[token] - page.start[token], 4) if page.kind[token] == HAN else 0
+    cut = is_cut(heads, token) + 2 * (token + 1 < stop and is_cut(heads, token + 1))
+    shape = ((sort * 4 + page.kind[token]) * 16 + heads.part[token]) * 4 + heads.case[token]
+    return ((shape * 8 + length + 1) * 4 + cut) * 4 + 2 * (marks & CLAUSE != 0) + (marks & JOINED != 0)  # type: ignore[no-any-return]
 
 
 @inner
-def part_slot(parts: U32, word: int) -> tuple[int, int]:
-    """Where a word's part of speech is or would go, and the fingerprint that stands above it there."""
-    slot, fingerprint = word & (len(parts) - 1), (word >> 36) & 0xFFFFFFF | 1
-    while parts[slot] and parts[slot] >> PART_BITS != fingerprint:
-        slot = (slot + 1) & (len(parts) - 1)
-    return slot, fingerprint
-
-
-@inner
-def _case(page: Page, token: int) -> int:
-    capitals = 0
-    for at in range(page.start[token], page.end[token]):
-        capitals += is_capital(page, at)
-    if capitals == 0:
-        return LOWER
-    if capitals == 1 and is_capital(page, page.start[token]):
-        return CAPITALISED
-    return (
-        CAPITALS
-        if 3 * capitals > 2 * (page.end[token] - page.start[token]) or page.chars[page.end[token] - 1] == 0x2E
-        else MIXED
-    )
-
-
-@kernel
-def _find_heads(page: Page, exact: I64, first_token: I32, first_sentence: I32, parts: U32, heads: Heads) -> None:
-    for article in range(len(heads.bounds)):
-        sentence, last = first_sentence[article] + 0, first_sentence[article + 1] + 0
-        titled = first_token[sentence + 1] > first_token[sentence]
-        if not titled and sentence + 1 < last:
-            sentence += 1
-        first, lead = first_token[sentence] + 0, first_token[sentence + 1] + 0
-        stop = lead
-        # A lead of a few words, such as a subheading, takes in the sentence after it.
-        while sentence + 1 < last and stop - (lead if titled else first) < LONGEST // 4 + (0 if titled else 16):
-            sentence += 1
-            stop = first_token[sentence + 1] + 0
-        bounds = heads.bounds[article]
-        bounds[0], bounds[1], bounds[2], bounds[3] = first, min(lead, first + LONGEST), lead, min(stop, lead + LONGEST)
-        for side in range(2):
-            _read_words(page, exact, bounds[2 * side], bounds[2 * side + 1], parts, heads)
-        _restore_case(page, exact, first, bounds[1], lead, min(first_token[last] + 0, lead + _PROSE), heads)
-
-
-@inner
-def _read_words(page: Page, exact: I64, first: int, stop: int, parts: U32, heads: Heads) -> None:
-    for token in range(first, stop):
-        if page.kind[token] == HAN or page.kind[token] == WORD:
-            heads.part[token] = parts[part_slot(parts, exact[token])[0]] & ((1 << PART_BITS) - 1)
-        if page.kind[token] != HAN:
-            heads.case[token] = _case(page, token)
-
-
-@inner
-def _restore_case(page: Page, exact: I64, first: int, stop: int, prose: int, prose_stop: int, heads: Heads) -> None:
-    """Give the words of a headline in capitals or title case the case that the body, or else usage, gives them."""
-    lower, shouted, words = 0, 0, 0
-    for token in range(first, stop):
-        if page.kind[token] == HAN:
-            return
-        if page.kind[token] == WORD and not page.marks[token] & STOP:
-            words += 1
-            lower += heads.case[token] == LOWER
-            shouted += heads.case[token] == CAPITALS
-    if 4 * lower > words:
-        return
-    for token in range(first, stop):
-        if page.kind[token] != WORD or (heads.case[token] >= CAPITALS and 2 * shouted <= words):
-            continue
-        common = page.marks[token] & STOP or NOUN <= heads.part[token] <= PARTICLE
-        case = LOWER if common else CAPITALISED
-        for other in range(prose, prose_stop):
-            if exact[other] == exact[token] and not page.marks[token] & STOP:
-                case = _case(page, other)
-                break
-        heads.case[token] = max(case, CAPITALISED) if token == first else case
-
-
-@inner
-def describe(page: Page, exact: I64, heads: Heads, first: int, stop: int, headline: bool, size: int, rows: I64) -> None:
-    """Write each token's features to `rows`, as rows of a table of weights of this `size`."""
-    count = stop - first
-    pause, distance = 0, 0
+def describe(page: Page, heads: Heads, span: int, size: int, rows: I64) -> None:
+    """Write to `rows` the features of a headline or lead, as rows of a table of weights of this `size`."""
+    first, stop = heads.first_token[span] + 0, heads.first_token[span + 1] + 0
+    count, pause, distance, suffix, reach = stop - first, 0, 0, 0, 0
     for i in range(count - 1, -1, -1):
         token = first + i
         marks, start, end = page.marks[token], page.start[token], page.end[token]
-        sort = 1 if marks & (FIGURE | DATED) else 2 if marks & SPEECH else 3 if marks & STOP else 0
-        sort = sort or (4 if marks & (CUES | PREDICATE) else 5 if marks & MARKET else 0)
-        shape = (((sort * 8 + page.kind[token]) * 16 + heads.part[token]) * 4 + heads.case[token]) * 8 + 1
-        if page.kind[token] == HAN:
-            shape += min(end - start, 4) + (4096 * 8 if i and page.end[token - 1] < start else 0)
         if page.kind[token] == PUNCTUATION:
-            pause, distance, shape = sign(page, token), 0, -sign(page, token)
+            pause, distance = sign(page, token), 0
+        if marks & (SUFFIX | TITLE | CUES | FIGURE) or page.kind[token] == PUNCTUATION:
+            suffix, reach = heads.word[token], 0
         tail = page.chars[end - 1] + 0
         if page.kind[token] != HAN and end - start > 3:
             tail += (page.chars[end - 2] << 16) + (page.chars[end - 3] << 32)
-        rows[i, 0], rows[i, 1], rows[i, 2] = shape, tail, pause * 8 + min(distance, 6)
-        distance += 1
-    shape, before, tail_before = 0, 0, 0
+        rows[i, 0], rows[i, 1] = _shape(page, heads, token, stop), tail
+        rows[i, 2], rows[i, 16] = pause * 8 + min(distance, _FARTHEST), suffix ^ min(reach, _FARTHEST)
+        distance, reach = distance + 1, reach + 1
+    shape, tail_before, words = 0, 0, heads.word
     for i in range(count):
         token, row = first + i, rows[i]
-        before, shape, tail, word = shape, row[0], row[1], exact[token]
-        after, tail_after, next_word = (
-            (rows[i + 1, 0], rows[i + 1, 1], exact[token + 1]) if i + 1 < count else (0, 0, 0)
-        )
-        last_word = exact[token - 1] if i else 0
-        row[2] = (row[2] * 4 + min(i, 3)) * 2 + headline
+        before, shape, tail, word = shape, row[0], row[1], words[token]
+        after, tail_after, next_word = 0, 0, 0
+        if i + 1 < count:
+            after, tail_after, next_word = rows[i + 1, 0], rows[i + 1, 1], words[token + 1]
+        last_word = words[token - 1] if i else 0
+        row[2] = (row[2] * 4 + min(i, 3)) * 2 + span % 2
         row[3], row[4], row[5] = word, last_word, next_word
-        row[6] = exact[token + 2] if i + 2 < count else 0
-        row[7] = exact[token - 2] if i > 1 else 0
-        row[8], row[9] = (before << 24) + shape, (after << 24) + shape
+        row[6] = words[token + 2] if i + 2 < count else 0
+        row[7] = words[token - 2] if i > 1 else 0
+        row[8], row[9] = (before << 21) + shape, (after << 21) + shape
         row[10] = (before << 42) + (after << 21) + shape
         row[11] = page.chars[page.start[token]] * 2 + (page.end[token] - page.start[token] > 1)
         row[12], row[13] = tail_after, tail_before
-        row[14], row[15] = (word >> 1) ^ next_word, next_word ^ shape
+        row[14], row[15], row[17] = (word >> 1) ^ next_word, next_word ^ shape, (word >> 1) ^ last_word
         tail_before = tail
         for feature in range(FEATURES):
             row[feature] = max((scramble(row[feature], feature << 26) >> 40) & (size - 1), LABELS + 1)
@@ -241,10 +158,9 @@ def add_up(weights: I8 | I32, rows: I64, count: int, scores: I64) -> None:
 
 
 @kernel
-def _label(page: Page, exact: I64, heads: Heads, weights: I8, rows: I64, scores: I64, trail: I64, labels: U8) -> None:
-    for article in range(len(heads.bounds)):
-        for side in range(2):
-            first, stop = heads.bounds[article, 2 * side], heads.bounds[article, 2 * side + 1]
-            describe(page, exact, heads, first, stop, side == 0, len(weights), rows)
-            add_up(weights, rows, stop - first, scores)
-            decode(scores, stop - first, weights, trail, labels, first)
+def _label(page: Page, heads: Heads, weights: I8, rows: I64, scores: I64, trail: I64, labels: U8) -> None:
+    for span in range(len(heads.first_token) - 1):
+        first, stop = heads.first_token[span] + 0, heads.first_token[span + 1] + 0
+        describe(page, heads, span, len(weights), rows)
+        add_up(weights, rows, stop - first, scores)
+        decode(scores, stop - first, weights, trail, labels, first)
