@@ -224,3 +224,9 @@ def test_every_kind_of_feed_gives_the_same_article(articles, kind):
 
 def test_a_stray_byte_does_not_garble_a_feed(articles):
     assert articles("feed", rss(TITLE).encode().replace(b"Body", b"Body\xe4"))[0].title == TITLE
+
+
+@pytest.mark.parametrize("content", ["", "title,text\n", "[]"])
+def test_an_export_with_nothing_in_it_is_reported(articles, caplog, content):
+    assert articles("export", content) == []
+    assert "export holds no records" in caplog.text

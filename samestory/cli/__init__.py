@@ -23,6 +23,8 @@ COMMANDS = {
     "alert": "alert",
     "consume": "consume",
     "publish": "publish",
+    "eval": "eval",
+    "migrate": "migrate",
 }
 
 
@@ -63,7 +65,8 @@ def _show_version(asked: bool) -> None:
 
 def _samestory(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, metavar="", help="Show the version and exit."),
     ] = False,
 ) -> None:
     """Tell new stories from updates and duplicates, in Chinese and English news.

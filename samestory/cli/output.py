@@ -56,10 +56,13 @@ class Output:
 
 
 @contextmanager
-def open_output(path: Path | None, settings: OutputSettings, inputs: Sequence[str | Path]) -> Iterator[Output]:
+def open_output(
+    path: Path | None, settings: OutputSettings, inputs: Sequence[str | Path], appends: bool = False
+) -> Iterator[Output]:
+    """It `appends` for a command that, started again, does not write its earlier decisions again."""
     if path and path.suffix.lower() in (".xlsx", ".xls", ".gz"):
         raise SettingsError(f"--output {path}: write a .csv file, which spreadsheets open, or a .jsonl file")
     if path and any(path.resolve().is_relative_to(Path(name).resolve()) for name in inputs):
         raise SettingsError(f"--output {path} is among the inputs, or in one of their folders")
-    with path.open("wb") if path else nullcontext(sys.stdout.buffer) as file:
+    with path.open("ab" if appends else "wb") if path else nullcontext(sys.stdout.buffer) as file:
         yield Output(file, settings, is_csv=bool(path and path.suffix.lower() == ".csv"))

@@ -1,7 +1,7 @@
 """`samestory run`: decide a stream of articles."""
 
-import signal
 import sys
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -10,6 +10,7 @@ from samestory.alerts import after_each_batch
 from samestory.cli.options import configured
 from samestory.cli.output import OutputPath, open_output
 from samestory.cli.progress import Progress, announce_compiling
+from samestory.cli.stopping import Stopping
 from samestory.errors import InputError
 from samestory.readers import Reading
 from samestory.settings import AlertSettings, Settings
@@ -49,14 +50,14 @@ def run(
         raise InputError("name a file, a folder or a URL, or pipe articles in; see samestory run --help")
     bookmarks = sidecar(settings.state, settings.namespace, "feeds") if settings.state else None
     reading = Reading(sources or [], inputs, feeds, bookmarks, settings.window)
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    stopping = Stopping()
     announce_compiling()
     from samestory.detector import Detector
 
     with (
         Detector(settings) as detector,
         after_each_batch(detector, alerting, hold=not reading.endless) as alert,
-        open_output(output, writing, sources or []) as out,
+        open_output(output, writing, sources or [], appends=feeds.follow) as out,
         Progress(reading.total_bytes, reading.read_bytes) as progress,
     ):
 
@@ -69,10 +70,10 @@ def run(
         reading.records = out.records
         for outcomes in detector.stream(reading.batches(settings.batch_size)):
             alert(outcomes)
-            with progress.showing(outcomes, out.is_terminal):
+            with stopping.held() if reading.endless else nullcontext(), progress.showing(outcomes, out.is_terminal):
                 out.write(outcomes)
-            if reading.endless:
-                deliver(len(outcomes))
+                if reading.endless:
+                    deliver(len(outcomes))
         # Not sooner: a file's run that is killed must give the same decisions when it is run again.
         if not reading.endless:
             deliver(progress.count)

@@ -164,6 +164,8 @@ class Reading:
                 for record, place in read_records(stream, name, fields, self._settings.encoding):
                     yield Arrival(fields.article(record, place), place, Receipt(feed, position)), record
                     position += 1
+            if position == self._read[feed] and file != STANDARD_INPUT:
+                log.warning("%s holds no records", name)
             self._finished_bytes += size_of(file) or 0
         except OSError as error:
             raise InputError(f"{name}: {error.strerror}") from None

@@ -59,6 +59,7 @@ def _notes(decision: dict[str, Any]) -> list[str]:
     """What an update brings, or why a duplicate is one."""
     if decision["verdict"] == "new" or decision.get("replayed"):
         return []
-    changes = [f"{change['kind']}: {change['text']}" for change in decision.get("changes", ())]
+    said = ("added", decision.get("title"))  # The row above has it.
+    changes = [f"{c['kind']}: {c['text']}" for c in decision.get("changes", ()) if (c["kind"], c["text"]) != said]
     reasons = "; ".join(decision.get("reasons", ()))
     return changes[:_MOST_NOTES] or [reasons] * bool(reasons)
