@@ -6,14 +6,12 @@ from typing import Annotated
 
 import typer
 
-from samestory.article import Article, Rejection, to_article
+from samestory.article import Article, Rejection
+from samestory.cli.arguments import articles_in
 from samestory.cli.options import DESCRIBING, Flags, configured
 from samestory.cli.output import OutputPath, open_output
 from samestory.cli.progress import Progress, announce_compiling
 from samestory.errors import InputError
-from samestory.readers import parse_message, read
-from samestory.readers.fetching import is_url
-from samestory.readers.formats import SUFFIXES, suffix
 from samestory.readers.pairs import read_pairs
 from samestory.settings import Settings
 from samestory.settings.inputs import InputSettings, OutputSettings
@@ -43,9 +41,8 @@ def compare(
     if (a, b).count(None) != (2 if pairs else 0):
         raise typer.BadParameter("give either two articles, A and B, or --pairs FILE")
     writing = OutputSettings.of(format=writing.format)  # A file of settings may hold filters meant for `run`.
-    given = (
-        read_pairs(pairs, inputs) if pairs else iter([(_article(a or "", "a", inputs), _article(b or "", "b", inputs))])
-    )
+    two = [] if pairs else [_article(a or "", "a", inputs), _article(b or "", "b", inputs)]
+    given = read_pairs(pairs, inputs) if pairs else iter([(two[0], two[1])])
     announce_compiling()
     from samestory.detector import Detector
 
@@ -62,27 +59,19 @@ def compare(
         if outcome.verdict == "rejected":
             raise InputError(outcome.decision().error)
         if (writing.format or ("table" if out.is_terminal else None)) == "table" and not output:
+            from samestory.tracing import align
             from samestory.writers.comparison import show_comparison
 
-            show_comparison(outcome.decision())
+            (first,) = detector.compare_many([(two[1], two[0])])  # For A's facts.
+            show_comparison(outcome.decision(), first.decision().facts, align(two[0], two[1], detector))
         else:
             out.write([outcome])
 
 
 def _article(argument: str, name: str, settings: InputSettings) -> Article:
-    """A file or URL with one article, a JSON object, or the text itself."""
-    is_one_word = argument.split() == [argument]
-    # Path.exists raises for a text that is too long to be a name.
-    exists = os.path.exists(argument)  # noqa: PTH110
-    if exists or argument == "-" or (is_one_word and (is_url(argument) or suffix(argument) in SUFFIXES)):
-        found = [arrival.article for arrival in islice(read([argument], settings), 2)]
-        if len(found) != 1:
-            raise InputError(f"{argument} must hold one article; for many, see `samestory run` and --pairs")
-        article, place = found[0], argument
-    elif argument.lstrip().startswith('{"'):
-        article, place = parse_message(os.fsencode(argument), settings), name.upper()
-    else:
-        article, place = to_article({"id": name, "text": argument}), name.upper()
-    if isinstance(article, Rejection):
-        raise InputError(f"{place}: {article.cause}")
+    found = list(islice(articles_in(argument, name, settings), 2))
+    if len(found) != 1:
+        raise InputError(f"{argument} must hold one article; for many, see `samestory run` and --pairs")
+    if isinstance(article := found[0].article, Rejection):
+        raise InputError(f"{argument}: {article.cause}")
     return article
