@@ -9,7 +9,7 @@ from importlib import import_module
 from multiprocessing import Process
 from pathlib import Path
 
-from benchmarks.speed.harness import HEADER, SAMESTORY, Bench, row, timed
+from benchmarks.speed.harness import CPU_TIME, HEADER, SAMESTORY, Bench, row, timed
 
 PARTS = {
     "run": "speed.rates:run",
@@ -25,6 +25,7 @@ PARTS = {
     "services": "services:measure",
     "million-redis": "speed.scale:million_redis",
 }
+_WALL_CLOCK_ONLY = {"workers", "services", "million-redis"}
 _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 
 
@@ -33,12 +34,15 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"by default all of: {', '.join(PARTS)}")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="has corpus/ and streams/")
     parser.add_argument("--quick", action="store_true", help="a tenth of the size, and one round: start-up weighs more")
+    parser.add_argument("--cpu", action="store_true", help="CPU time, to tune on a busy machine; no workers or servers")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
     if not (arguments.data / "corpus").is_dir():
         parser.error(f"{arguments.data} has no corpus folder; give --data")
-    os.environ.update(dict.fromkeys(_THREADS, "1"))
+    if arguments.cpu and (not arguments.parts or _WALL_CLOCK_ONLY.intersection(arguments.parts)):
+        parser.error(f"with --cpu, name parts other than {', '.join(sorted(_WALL_CLOCK_ONLY))}")
+    os.environ.update(dict.fromkeys(_THREADS + (CPU_TIME,) * arguments.cpu, "1"))
     timed([*SAMESTORY, "run", Path(__file__).parents[2] / "examples/news.jsonl"])  # Fills Numba's cache.
     print(HEADER, flush=True)
     failed = [part for part in arguments.parts or PARTS if not _finishes(part, arguments.data, arguments.quick)]

@@ -1,7 +1,6 @@
 """Each library's way of looking every article up among the earlier ones. Each returns how many it found there."""
 
 import argparse
-import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from benchmarks.speed.harness import WHOLE_WINDOW
+from benchmarks.speed.harness import WHOLE_WINDOW, clock
 
 Records = Sequence[dict[str, Any]]
 PERMUTATIONS, SHINGLE, THRESHOLD, BATCH = 128, 5, 0.5, 256
@@ -147,9 +146,9 @@ def main() -> None:
     contender(records[:40])
     seconds = []
     for _ in range(arguments.rounds):
-        started = time.perf_counter()
+        started = clock()
         contender(records)
-        seconds.append(time.perf_counter() - started)
+        seconds.append(clock() - started)
     print(median(seconds))
 
 

@@ -1,12 +1,11 @@
 """Inputs that would make a careless index slow: a viral story, a template, and very long articles."""
 
-import time
 import tracemalloc
 from collections.abc import Sequence
 from statistics import median
 
 from benchmarks.corpora import Record, records
-from benchmarks.speed.harness import WHOLE_WINDOW, Bench, pinned, ratio_row, row
+from benchmarks.speed.harness import WHOLE_WINDOW, Bench, clock, pinned, ratio_row, row
 from benchmarks.speed.scale import decided
 from benchmarks.speed.synthetic import Newsroom
 from samestory import Detector
@@ -83,7 +82,7 @@ def _cost(title: str, text: str) -> tuple[float, int]:
 def _seconds(articles: Sequence[Record]) -> float:
     with Detector(window=WHOLE_WINDOW) as detector:
         decided(detector, [{"title": "暖场 warming up"}])
-        started = time.perf_counter()
+        started = clock()
         for start in range(0, len(articles), 1_024):
             decided(detector, articles[start : start + 1_024])
-        return time.perf_counter() - started
+        return clock() - started

@@ -27,6 +27,7 @@ WHOLE_WINDOW = "99999d"
 SAMESTORY = (sys.executable, "-m", "samestory")
 CORES = sorted(os.sched_getaffinity(0))
 HEADER = "| measure | result | target | |\n|---|---|---|---|"
+CPU_TIME = "BENCH_CPU_TIME"  # A variable, so that every process of a run keeps the same time.
 
 Command = Sequence[str | Path]
 
@@ -91,6 +92,10 @@ def pinned(cores: int = 1) -> Iterator[None]:
         os.sched_setaffinity(0, before)
 
 
+def clock() -> float:
+    return time.process_time() if os.environ.get(CPU_TIME) else time.perf_counter()
+
+
 def timed(command: Command) -> Timing:
     """From start to exit. Linux counts a parent's memory in its child's peak, so call this from a small process."""
     started = time.perf_counter()
@@ -98,7 +103,8 @@ def timed(command: Command) -> Timing:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-    return Timing(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    seconds = usage.ru_utime + usage.ru_stime if os.environ.get(CPU_TIME) else time.perf_counter() - started
+    return Timing(seconds, usage.ru_maxrss / 1024)
 
 
 def resident_bytes(pid: int | None = None) -> int:

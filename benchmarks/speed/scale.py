@@ -2,13 +2,12 @@
 
 import gzip
 import subprocess
-import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 from benchmarks.corpora import Record, records
-from benchmarks.speed.harness import SAMESTORY, WHOLE_WINDOW, Bench, pinned, ratio_row, resident_bytes, row
+from benchmarks.speed.harness import SAMESTORY, WHOLE_WINDOW, Bench, clock, pinned, ratio_row, resident_bytes, row
 from benchmarks.speed.synthetic import Newsroom
 from samestory import Detector
 from samestory.article import Arrival, to_article
@@ -65,9 +64,9 @@ def _trial(bench: Bench, size: int, plants: list[Plant], state: str | None) -> T
         for plant in plants:
             stories.append(next(decided(detector, [plant.original, *islice(made, size // len(plants) - 1)])).story)
         rest = list(made)
-        started = time.perf_counter()
+        started = clock()
         decided(detector, rest)
-        rate = len(rest) / (time.perf_counter() - started)
+        rate = len(rest) / (clock() - started)
         found = dict.fromkeys((plant.kind for plant in plants), 0)
         for plant, story, later in zip(plants, stories, decided(detector, [p.later for p in plants]), strict=True):
             found[plant.kind] += later.story == story
