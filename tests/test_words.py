@@ -13,7 +13,6 @@ import samestory
 from samestory.article import Article
 from samestory.errors import ModelError
 from samestory.features.arrays import unit
-from samestory.features.encoders.opinion import SecondOpinion, load_opinion
 from samestory.features.vocabulary import Vocabulary
 from samestory.fitting.words import fit_words
 from tests.invented import TOPICS, corpus, cosines, encode, half
@@ -121,12 +120,3 @@ def test_an_encoder_refuses_another_vocabulary(fitted, tmp_path):
     shutil.copy(BUILT_IN / "vocabulary.npz", tmp_path)
     with pytest.raises(ModelError, match="fitted for another vocabulary"):
         encode(tmp_path, [FERRY])
-
-
-def test_a_second_opinion_is_asked_about_doubts_alone():
-    asked = []
-    opinion = SecondOpinion(lambda texts: asked.extend(texts) or np.ones((len(texts), 2)), np.array([[1, 2, 0.5]] * 2))
-    logits = np.array([[-6, 0], [1, 5], [6, -1], [6, 6]], np.float32)
-    assert opinion.revise(logits, lambda row: row).tolist() == [[-6, 0], [3.5, 5], [6, 1.5], [6, 6]]
-    assert asked == [1, 2]
-    assert load_opinion(BUILT_IN) is None

@@ -25,7 +25,7 @@ DEFINITIONS = {
     "buried_pct": "of the articles labelled new, the percentage called duplicate",
     "buried_updates_pct": "of the articles labelled update, the percentage called duplicate",
     "accuracy": "the share of answers that equal the label",
-    "recall_ceiling": "of the articles not first of their story, the share for which recall found an earlier one of it",
+    "recall_ceiling": "of the articles not first of their story, the share with a candidate from that story",
     "sentence_f1": "F1 of the (sentence, source) links",
 }
 _RESAMPLES = 1_000

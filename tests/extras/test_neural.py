@@ -74,7 +74,7 @@ def invented_pairs(count, seed):
     texts, answers = [], []
     for number in range(count):
         words = chance.sample(WORDS, 16)
-        later, answer = [(words[8:], (0, np.nan)), (words[:8], (1, 0)), (words, (1, 1))][number % 3]
+        later, answer = [(words[8:], (0, np.nan)), (words[:8], (1, 1)), (words, (1, 0))][number % 3]
         texts.append((" ".join(words[:8]), " ".join(later)))
         answers.append(answer)
     return texts, np.array(answers, np.float32)
@@ -89,7 +89,7 @@ def test_a_cross_encoder_learns_both_questions_that_the_ranker_cannot_answer(tin
 
     texts, answers = invented_pairs(90, seed=1)
     opinion = load_opinion(tmp_path)
-    logits = opinion.revise(np.zeros_like(answers), texts.__getitem__)
+    logits = opinion.ask(texts) * opinion.stack[:, 1] + opinion.stack[:, 2]
     for question, known in enumerate(~np.isnan(answers.T)):
         assert np.mean((logits[known, question] > 0) == answers[known, question]) > 0.9
     assert np.array_equal(load_opinion(tmp_path).ask(texts[5:6]), opinion.ask(texts)[5:6])

@@ -72,7 +72,7 @@ class Judge(nn.Module):  # type: ignore[misc]
         self.heads = nn.Sequential(nn.Linear(4 * lower.width + 1, 128), nn.GELU(), nn.Linear(128, 2))
 
     def forward(self, pairs: Sequence[tuple[Passage, Passage]]) -> Tensor:
-        """Two logits for each (earlier, later) pair: one event, and the later one adds something."""
+        """Two logits for each (earlier, later) pair: one event, and nothing new in the later one."""
         states = pad_sequence([torch.cat([a.states, b.states]) for a, b in pairs], batch_first=True).float()
         marks = pad_sequence(
             [torch.cat([torch.isin(a.pieces, b.pieces), 2 + torch.isin(b.pieces, a.pieces)]) for a, b in pairs],

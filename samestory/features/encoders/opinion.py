@@ -15,18 +15,10 @@ DOUBT = 3.0  # A logit: probabilities from 5% to 95%.
 
 
 class SecondOpinion(NamedTuple):
-    """Logits have a column for "one event" and one for "the later adds something"."""
+    """Logits have a column for "one event" and one for "nothing new in the later"."""
 
     ask: Callable[[Texts], F32]
     stack: F32  # For each question: the weight of the ranker's logit, that of the cross-encoder's, and a constant.
-
-    def revise(self, logits: F32, texts: Callable[[int], tuple[str, str]]) -> F32:
-        """The ranker's `logits`, stacked with the cross-encoder's where in doubt. `texts` is asked for those rows."""
-        doubted = doubts(logits)
-        rows = np.flatnonzero(doubted.any(1))
-        asked = np.zeros_like(logits)
-        asked[rows] = self.ask([texts(row) for row in rows.tolist()])
-        return np.where(doubted, self.stack[:, 0] * logits + self.stack[:, 1] * asked + self.stack[:, 2], logits)
 
 
 def doubts(logits: F32) -> Bools:
