@@ -112,6 +112,7 @@ def browsing_routes(room: Newsroom, token: str | None) -> APIRouter:
                 **db.execute(counts).fetchone(),
                 catching_up=room.catching_up,
                 problem=next(iter(room.problems.copy().values()), None),
+                notices=room.notices.latest(),
                 feed=f"{FEED}?key={feed_key(token)}" if token else FEED,
             )
 

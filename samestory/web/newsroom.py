@@ -20,6 +20,7 @@ from samestory.readers import Reading
 from samestory.sidecars import sidecar
 from samestory.store.interface import Head, Page, Store
 from samestory.web.index import Index
+from samestory.web.notices import Notices
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ class Newsroom:
         self.index = Index(path, settings.timezone, settings.kept)
         self.catching_up = True
         self.problems: dict[str, str] = {}
+        self.notices = Notices()
         self._rejections = count()
         self._seen_version = -1
         self._refreshing = threading.Lock()
@@ -50,6 +52,7 @@ class Newsroom:
     def __enter__(self) -> Self:
         if not self.journal.head().version:
             self.refresh()  # There is nothing to catch up with, so the very first article is shown at once.
+        logging.getLogger("samestory").addHandler(self.notices)
         self._follower.start()
         return self
 
@@ -58,6 +61,7 @@ class Newsroom:
             self._stopped.set()
         self._follower.join()
         self.index.close()
+        logging.getLogger("samestory").removeHandler(self.notices)
 
     def decide(self, arrivals: Sequence[Arrival]) -> list[Outcome]:
         outcomes: list[Outcome] = []

@@ -12,6 +12,7 @@ LEAD_CHARACTERS = 400
 _BEFORE_A_HIT = 30
 # What XML cannot hold, the filler that stands for markup, and the controls that reorder the text around them.
 _UNSHOWN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_WORD_END = re.compile(r"[A-Za-z\d][A-Za-z\d.,]*\Z")
 _WEB_LINK = re.compile(r"https?://[^\s/]", re.IGNORECASE)
 
 # Scripts with no spaces are indexed a character at a time and searched as phrases. So a query of any length is found,
@@ -43,7 +44,7 @@ def excerpt(text: str, query: str = "") -> str:
     words = [re.escape(term) for unwanted, term in _terms(query) if term and not unwanted]
     hit = re.search("|".join(words), text, re.IGNORECASE) if words else None
     start = hit.start() - _BEFORE_A_HIT if hit and hit.start() > 2 * _BEFORE_A_HIT else 0
-    end = start + LEAD_CHARACTERS
+    start, end = _between_words(text, start), _between_words(text, start + LEAD_CHARACTERS)
     return "…" * bool(start) + text[start:end] + "…" * (end < len(text))
 
 
@@ -75,6 +76,12 @@ def match_expression(query: str) -> str:
             wanted += quoted
     nothing = '""'
     return f"({wanted.removesuffix(' OR') or nothing}){unwanted}"
+
+
+def _between_words(text: str, place: int) -> int:
+    """Back from `place` to where no word is cut, since half of a figure reads as another figure."""
+    word = _WORD_END.search(text, max(0, place - _BEFORE_A_HIT), place) if place < len(text) else None
+    return word.start() if word else place
 
 
 def _terms(query: str) -> list[tuple[bool, str]]:

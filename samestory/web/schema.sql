@@ -16,11 +16,12 @@ CREATE VIRTUAL TABLE words USING fts5 (tokens, tokenize = 'porter ascii');
 CREATE TABLE stories (
     number INTEGER PRIMARY KEY,  -- Of its first article.
     id TEXT UNIQUE, started INTEGER, latest INTEGER, articles INTEGER, outlets INTEGER, updates INTEGER,
-    reversed INTEGER
+    reversed INTEGER,
+    coverage INTEGER AS (outlets * 1000000 + min(articles, 999999))  -- With few outlets, many stories tie on them.
 );
 CREATE INDEX stories_by_start ON stories (started);
 CREATE INDEX stories_by_latest ON stories (latest);
-CREATE INDEX stories_by_outlets ON stories (outlets);
+CREATE INDEX stories_by_coverage ON stories (coverage);
 
 CREATE TABLE corrections (version INTEGER PRIMARY KEY, kind TEXT, story TEXT, target TEXT, record BLOB);
 CREATE INDEX corrections_by_story ON corrections (story);

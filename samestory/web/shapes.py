@@ -59,7 +59,7 @@ class Story(BaseModel):
 
 class Timeline(Story):
     facts: Facts | None
-    first: int | None = Field(description="The `sequence` of the article with the earliest date.")
+    first: int | None = Field(description="The `sequence` of the article published first, if the dates tell.")
     timeline: list[Original] = Field(description="Oldest first.")
     omitted: int = Field(description="Articles left out of a very large story, the latest duplicates first.")
 
@@ -86,6 +86,11 @@ class Outlet(BaseModel):
     articles: int
 
 
+class Notice(BaseModel):
+    time: datetime
+    text: str
+
+
 class Status(BaseModel):
     version: int = Field(description="Changes whenever the stories do.")
     articles: int
@@ -93,6 +98,7 @@ class Status(BaseModel):
     corrections: int
     catching_up: bool = Field(description="Stored articles are still being indexed.")
     problem: str | None = Field(description="Why the stories may be out of date.")
+    notices: list[Notice] = Field(description="The latest warnings about inputs and alerts, newest first.")
     feed: str = Field(description="The Atom feed's path. With a token, it has a key that opens only the feed.")
 
 

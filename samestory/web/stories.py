@@ -12,6 +12,7 @@ from samestory.web.shapes import Copy, Item, Original, Stories, Story, Timeline
 
 MOST_IN_A_TIMELINE = 1_000
 _NAMES_SHOWN = 8
+_DAY = 86_400
 # Above this, walking the stories in order meets a page of an outlet's sooner than listing all its articles would.
 _BUSY_OUTLET = 1_000
 _HAS = {None: "1", "update": "updates", "reversal": "reversed"}
@@ -19,21 +20,22 @@ _HAS = {None: "1", "update": "updates", "reversal": "reversed"}
 
 def page(db: Connection, asked: StoryFilter) -> Stories:
     on_articles, values = asked.on_articles()
-    conditions = [_HAS[asked.has], f"+outlets >= {asked.min_outlets:d}"]
+    order = "coverage" if asked.order == "outlets" else asked.order
+    conditions = [_HAS[asked.has], f"outlets >= {asked.min_outlets:d}"]
     if on_articles and _is_busy_outlet(db, asked):
         conditions.append(f"EXISTS (SELECT 1 FROM articles WHERE story = id AND {on_articles})")
     elif on_articles:
         conditions.append(f"id IN (SELECT story FROM articles WHERE {on_articles})")
     if asked.after:
-        conditions.append(f"({asked.order}, number) < (?, ?)")
+        conditions.append(f"({order}, number) < (?, ?)")
         values += map(int, asked.after.split("."))
-    query = f"SELECT * FROM stories WHERE {' AND '.join(conditions)} ORDER BY {asked.order} DESC, number DESC LIMIT ?"
+    query = f"SELECT * FROM stories WHERE {' AND '.join(conditions)} ORDER BY {order} DESC, number DESC LIMIT ?"
     rows = db.execute(query, [*values, asked.limit + 1]).fetchall()
     shown = rows[: asked.limit]
     stories = [Story(**_summary(db, story)) for story in shown]
     if asked.q.strip():
         _quote_hits(db, stories, asked)
-    return Stories(stories=stories, next=f"{shown[-1][asked.order]}.{shown[-1]['number']}" if rows != shown else None)
+    return Stories(stories=stories, next=f"{shown[-1][order]}.{shown[-1]['number']}" if rows != shown else None)
 
 
 def summary(db: Connection, story: str) -> Story:
@@ -44,11 +46,10 @@ def timeline(db: Connection, story: str) -> Timeline:
     own = row(db, story)
     chosen = "sequence IN (SELECT sequence FROM articles WHERE story = ? ORDER BY verdict = 'duplicate', time LIMIT ?)"
     members = items.rows(db, f"{chosen} ORDER BY sequence", [own["id"], MOST_IN_A_TIMELINE])
-    first = min(((member["time"], member["sequence"]) for member in members if member["dated"]), default=None)
     return Timeline(
         **_summary(db, own),
         facts=orjson.loads(members[0]["decision"]).get("facts"),
-        first=first[1] if first else None,
+        first=_first(members),
         timeline=_folded(members),
         omitted=own["articles"] - len(members),
     )
@@ -78,6 +79,13 @@ def _summary(db: Connection, story: Row) -> dict[str, Any]:
         "outlet_names": [name for (name,) in db.execute(names, [story["id"], _NAMES_SHOWN])],
         "last_update": Item(**items.fields(updates[0])) if updates else None,
     }
+
+
+def _first(members: list[Row]) -> int | None:
+    dated = sorted((member for member in members if member["dated"]), key=lambda member: member["time"])
+    # A bare date reads as midnight, which would beat every outlet that gives the hour.
+    is_bare = len(dated) > 1 and "T00:00:00" in (orjson.loads(dated[0]["decision"]).get("published") or "")
+    return None if not dated or (is_bare and dated[1]["time"] < dated[0]["time"] + _DAY) else dated[0]["sequence"]
 
 
 def _folded(members: list[Row]) -> list[Original]:

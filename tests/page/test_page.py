@@ -81,6 +81,17 @@ def test_merge_split_and_export(visit, site):
     assert [json.loads(line)["id"] for line in lines] == ["f1", "f2", "f3", "l1"]
 
 
+def test_reasons_are_in_chinese_on_the_chinese_page(visit, site):
+    site.post("/files", data=EXAMPLES.read_bytes())
+    reasons = {
+        reason for n in range(site.read("/status")["articles"]) for reason in site.read(f"/articles/{n}")["reasons"]
+    }
+    page = visit(site, locale="zh-CN")
+    draw = "async r => [...(await import('./page/reasons.js')).reasonList(r).children].map(li => li.textContent)"
+    assert reasons
+    assert reasons & set(page.evaluate(draw, list(reasons))) == set()
+
+
 def test_markup_and_script_links_do_nothing(visit, site):
     # Escaped once, it survives the server's removal of markup and reaches the page as a tag.
     markup = "&lt;img src=x onerror=alert(1)&gt; <script>alert(2)</script>"
@@ -88,7 +99,7 @@ def test_markup_and_script_links_do_nothing(visit, site):
     story = site.write("/articles", [article, article | {"id": "copy", "source": "Other"}])[0]["story"]
     page = visit(site, f"/#story={story}&q=Planted&outlet=Other")
     expect(page.locator("#story h1")).to_have_text("Planted <img src=x onerror=alert(1)>")
-    page.locator("#story h3").first.click()
+    page.locator("#story h1").click()
     press(page.locator("#story"), "Compare")
     expect(page.locator("dialog article.b")).to_contain_text("<img src=x")
     expect(page.locator("main img, main script, dialog img, a[href^=javascript]")).to_have_count(0)

@@ -59,6 +59,11 @@ def test_a_search_quotes_the_passage_that_it_found(morning):
     assert [item["id"] for item in morning.read("/search", q="captain")] == ["f3"]
 
 
+def test_a_quoted_passage_cuts_no_figure_in_half(site):
+    site.write("/articles", {"title": "市值", "text": "早" * 70 + "蒸发12345亿" + "元" * 27 + "仅次于"})
+    assert site.read("/stories", q="仅次于")["stories"][0]["lead"].startswith("…12345亿")
+
+
 def test_pages_hold_every_story_once_though_their_times_are_equal(site):
     site.write("/articles", unrelated(7))
     seen, after = [], None
@@ -81,6 +86,11 @@ def test_first_is_by_publication_and_not_by_arrival(site):
     decisions = site.write("/articles", [FERRY_COPY, FERRY])
     story = site.read(f"/stories/{decisions[0]['story']}")
     assert (story["first"], story["outlet_names"]) == (1, ["Harbour Wire", "Meridian"])
+
+
+def test_a_date_with_no_hour_does_not_make_an_outlet_first(site):
+    decisions = site.write("/articles", [FERRY, FERRY_COPY | {"published": "2026-03-09"}])
+    assert site.read(f"/stories/{decisions[0]['story']}")["first"] is None
 
 
 def test_editions_of_a_site_are_one_outlet(site):

@@ -101,6 +101,8 @@ def test_the_command_reads_a_file_and_follows_a_feed(tmp_path, state):
             (tmp_path / "feed.json").write_text(json.dumps([LIBRARY, DRUG]))
             eventually(lambda: len(site.titles()) == 3)
             assert site.titles() == [LIBRARY["title"], DRUG["title"], FERRY["title"]]
+            (tmp_path / "feed.json").unlink()
+            assert url in eventually(lambda: site.read("/status")["notices"])[0]["text"]
         feeds.shutdown()
 
 

@@ -5,6 +5,7 @@ import { actionButton, dialog } from "./dialog.js";
 import { byId, el, fill, latestOnly } from "./dom.js";
 import { markedArticle, pasted, stored } from "./marked.js";
 import { badge, changeList, outletOf } from "./parts.js";
+import { reasonList } from "./reasons.js";
 import { dateAndClock } from "./times.js";
 import { capital, say } from "./words.js";
 
@@ -53,6 +54,6 @@ async function show(node, pair, headings) {
     el("div.sides", null, side("a", headings[0]), side("b", headings[1])),
     el("p.marks", null, el("span.a", null, el("mark.words", null, say("onlyEarlier"))),
       el("span.b", null, el("mark.words", null, say("onlyLater"))), el("mark.figure", null, say("meaning"))),
-    decision.reasons.length > 0 && el("ul.reasons", null, decision.reasons.map((reason) => el("li", null, reason))),
+    reasonList(decision.reasons),
   );
 }

@@ -28,11 +28,14 @@ export function outward(url, ...children) {
 /** Tells the browser which fonts and punctuation a text wants, whatever the page's language. */
 export const langOf = (text) => ({ lang: /\p{Script=Han}/u.test(text) ? "zh" : "en" });
 
+/** A pattern that matches just `text`. */
+export const literal = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+
 /** `text` with the words of a search marked. */
 export function highlighted(text, query) {
   const words = [...(query ?? "").matchAll(/(-?)(?:["“”]([^"“”]+)["“”]?|([^\s,，、;；"“”]+))/g)]
     .filter((term) => !term[1] && term[3] !== "OR")
-    .map((term) => (term[2] ?? term[3]).replace(/\*$/, "").replace(/[.*+?^${}()|[\]\\]/g, "\\$&"))
+    .map((term) => literal((term[2] ?? term[3]).replace(/\*$/, "")))
     .filter(Boolean)
     .map((word) => (/^\w/.test(word) ? `\\b${word}` : word));
   if (!words.length) return text;

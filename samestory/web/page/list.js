@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { byId, el, fill, latestOnly } from "./dom.js";
-import { coverage, isUntitled, prose } from "./parts.js";
+import { afterTitle, coverage, prose } from "./parts.js";
 import { FILTERS, go, noFilters, picked, route } from "./route.js";
 import { date, dayName, isSameDay, timeNode } from "./times.js";
 import { say } from "./words.js";
@@ -71,6 +71,7 @@ function show(shown, after, flashes = false) {
 
 export function row(story, order) {
   const update = !route().q && story.last_update;
+  const lead = afterTitle(story) ?? story.lead;
   const open = (event) => {
     if (event.metaKey || event.ctrlKey) return;
     event.preventDefault();
@@ -83,12 +84,15 @@ export function row(story, order) {
     el(
       "div",
       null,
-      prose("h3", isUntitled(story) ? story.lead : story.title),
-      update ? prose("p.latest", update.title) : !isUntitled(story) && prose("p", story.lead),
+      prose("h3", story.title),
+      update ? prose("p.latest", news(update, story)) : lead && prose("p", lead),
       coverage(story),
     ),
   );
 }
+
+/** An update often keeps its story's title, and then that says nothing of what it brings. */
+const news = (update, story) => (update.title === story.title && update.changes[0]?.text.replace(" -> ", " → ")) || update.title;
 
 function nothing() {
   if (Object.values(picked(FILTERS)).some(Boolean)) {

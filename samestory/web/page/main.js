@@ -3,11 +3,13 @@
 import { get, post, request } from "./api.js";
 import { loadChart } from "./chart.js";
 import { drawCompareView } from "./compare.js";
+import { dialog } from "./dialog.js";
 import { byId, el, onTyped, toast } from "./dom.js";
 import { drawFilters, loadOutlets } from "./filters.js";
 import { loadList, markSelected, refreshList, step } from "./list.js";
 import { FILTERS, go, picked, query, route } from "./route.js";
 import { loadStory } from "./story.js";
+import { dateAndClock, timeNode } from "./times.js";
 import { drawTraceView } from "./trace.js";
 import { listed, number, say, switchLanguage, translatePage } from "./words.js";
 
@@ -46,7 +48,15 @@ async function poll() {
   }
   if (byId("live").className !== state) Object.assign(byId("live"), { className: state, textContent: say(state), title: say(state) });
   Object.assign(byId("problem"), { hidden: !status?.problem, textContent: status?.problem ?? "" });
+  Object.assign(byId("notices"), { hidden: !status?.notices.length, textContent: `⚠ ${unreadNotices() || ""}` });
   setTimeout(() => requestAnimationFrame(poll), POLL_MILLISECONDS); // A hidden tab gets no frames, and so rests.
+}
+
+const unreadNotices = () => status?.notices.filter(({ time }) => Date.parse(time) > (localStorage.noticesRead ?? 0)).length;
+
+function showNotices() {
+  localStorage.noticesRead = Date.parse(status.notices[0].time);
+  dialog("medium", say("notices"), status.notices.map(({ time, text }) => el("p", null, timeNode(time, dateAndClock), ` ${text}`)));
 }
 
 async function upload(chosen) {
@@ -81,6 +91,7 @@ byId("language").textContent = say("otherLanguage");
 byId("language").addEventListener("click", switchLanguage);
 byId("views").addEventListener("click", ({ target }) => "view" in target.dataset && go({ view: target.dataset.view }));
 byId("add-file").addEventListener("click", () => file.click());
+byId("notices").addEventListener("click", showNotices);
 byId("labels").addEventListener("click", exportLabels);
 file.addEventListener("change", () => upload(file.files[0]).finally(() => (file.value = "")));
 menu.addEventListener("toggle", () => {

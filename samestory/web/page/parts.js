@@ -1,18 +1,33 @@
 // Small pieces that several views show.
 
-import { el, highlighted, langOf } from "./dom.js";
+import { el, highlighted, langOf, literal } from "./dom.js";
 import { route } from "./route.js";
 import { listed, say } from "./words.js";
+
+const LONGEST_DATELINE = 40;
 
 export const badge = (kind, text = say(kind)) => el(`span.badge.${kind}`, null, text);
 
 /** A text of an article's, with the words of the current search marked. */
 export const prose = (name, text) => el(name, langOf(text), highlighted(text, route().q));
 
+/** The same, with the passages that an update added marked where they stand. */
+export function withAdditions(name, text, item) {
+  const added = item.changes.filter((change) => change.kind === "added" && change.text).map((change) => change.text);
+  const parts = added.length ? text.split(new RegExp(`(${added.map(literal).join("|")})`)) : [text];
+  const marked = (part, i) => (i % 2 ? el("ins", { "data-word": say("added") }, highlighted(part, route().q)) : highlighted(part, route().q));
+  return el(name, langOf(text), parts.map(marked));
+}
+
 export const outletOf = (item) => item.outlet ?? say("unknownOutlet");
 
-/** An article with no title is known by its opening words, which its lead would only repeat. */
-export const isUntitled = (item) => item.lead.startsWith(item.title.replace(/(…|\.\.\.)$/, ""));
+/** A flash's first sentence is often its title. This gives what follows it then, and else null. */
+export function afterTitle({ title, lead }) {
+  const words = title.replace(/[…。.]+$/, "");
+  const at = lead.indexOf(words);
+  if (at < 0 || at > LONGEST_DATELINE) return null;
+  return (title.endsWith("…") ? "…" : "") + lead.slice(at + words.length).replace(/^[\s。，；.,;]+/, "");
+}
 
 export function changeList(changes) {
   const lines = changes.map((change) => el("li", null, badge(change.kind), prose("span", change.text.replace(" -> ", " → "))));

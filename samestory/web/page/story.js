@@ -5,7 +5,8 @@ import { sideBySideDialog } from "./compare.js";
 import { mergeDialog, splitDialog } from "./corrections.js";
 import { byId, el, fill, latestOnly, outward } from "./dom.js";
 import { row } from "./list.js";
-import { badge, changeList, coverage, isUntitled, outletOf, prose } from "./parts.js";
+import { afterTitle, badge, changeList, coverage, outletOf, prose, withAdditions } from "./parts.js";
+import { reasonList } from "./reasons.js";
 import { go, noFilters, route } from "./route.js";
 import { between, clock, date, dateAndClock, isSameDay, timeNode } from "./times.js";
 import { traceStored } from "./trace.js";
@@ -58,14 +59,19 @@ function overview({ articles, count, stories }) {
 
 const toolbar = (...buttons) => el("div.line.toolbar", null, el("button.quiet", { onclick: () => go({ story: null }) }, say("back")), buttons);
 
+const toLatest = () => pane.querySelector(".timeline > :last-child").scrollIntoView({ behavior: "smooth" });
+
 function timeline(story) {
   const members = story.timeline.flatMap((original) => [original, ...original.copies]);
   members.sort((a, b) => Date.parse(a.time) - Date.parse(b.time) || a.sequence - b.sequence);
   return [
-    toolbar(el("button", { onclick: () => mergeDialog(story) }, say("mergeWith"))),
-    prose("h1", story.title),
+    toolbar(
+      story.timeline.length > 3 && el("button", { onclick: toLatest }, say("toLatest")),
+      el("button", { onclick: () => mergeDialog(story) }, say("mergeWith")),
+    ),
+    el("h1", null, outward(story.url, prose("span", story.title))),
     coverage(story),
-    el("p.race", null, members[0].dated && timeNode(story.started, dateAndClock), race(members)),
+    el("p.race", null, members[0].dated && timeNode(story.started, dateAndClock), story.first != null && race(members)),
     facts(story.facts),
     el("ol.timeline", null, story.timeline.map((original) => entry(original, story, members))),
     story.omitted > 0 && el("p.note", null, say("omitted", story.omitted)),
@@ -100,7 +106,9 @@ function entry(item, story, members) {
   const kind = item.changes.some((change) => change.kind === "reversed") ? "reversed" : item.verdict;
   const copies = item.copies ?? [];
   const names = listed([...new Set(copies.map(outletOf))].slice(0, 6));
-  const isFirst = item.sequence === story.first && story.outlets > 1;
+  const isFirst = story.outlets > 1 && item.dated && item.time === members.find(({ sequence }) => sequence === story.first)?.time;
+  const showsTitle = afterTitle(item) === null && !(item === story.timeline[0] && item.title === story.title);
+  const isInPlace = ({ kind, text }) => kind === "added" && (item.lead.includes(text) || (showsTitle && item.title.includes(text)));
   return el(
     `li.${kind}`,
     null,
@@ -108,13 +116,13 @@ function entry(item, story, members) {
       "div.byline",
       null,
       timeNode(item.time, (time) => (isSameDay(time, story.started) ? clock(time) : `${date(time)} ${clock(time)}`), item.dated),
-      el("b", null, outletOf(item)),
+      el("b", null, outward(showsTitle ? null : item.url, outletOf(item))),
       item.correction ? badge(item.correction) : item.copies && item.verdict !== "new" && badge(item.verdict),
       isFirst && badge("first"),
       item.origin && el("span", null, say("credits", item.origin)),
     ),
-    (item.url || !isUntitled(item)) && el("h3", null, outward(item.url, prose("span", item.title))),
-    changeList(item.changes),
+    showsTitle && el("h3", null, outward(item.url, withAdditions("span", item.title, item))),
+    changeList(item.changes.filter((change) => !isInPlace(change))),
     details(item, story, members),
     copies.length > 0 &&
       fold(`copies ${item.sequence}`, "copies", [el("b", null, say("copies", copies.length)), names], () =>
@@ -123,12 +131,12 @@ function entry(item, story, members) {
 }
 
 function details(item, story, members) {
-  const text = el("div.text", null, prose("p", wholeTexts.get(item.sequence) ?? item.lead));
-  const reasons = el("ul.reasons", { hidden: !unfolded.has(item.sequence) }, item.reasons.map((reason) => el("li", null, reason)));
+  const text = el("div.text", null, withAdditions("p", wholeTexts.get(item.sequence) ?? item.lead, item));
+  const reasons = reasonList(item.reasons, !unfolded.has(item.sequence));
   const action = (word, onclick) => el("button", { onclick }, say(word));
   const unfold = async ({ target }) => {
     wholeTexts.set(item.sequence, (await get(`articles/${item.sequence}`)).text);
-    fill(text, prose("p", wholeTexts.get(item.sequence)));
+    fill(text, withAdditions("p", wholeTexts.get(item.sequence), item));
     target.remove();
   };
   const explain = () => unfolded[(reasons.hidden = !reasons.hidden) ? "delete" : "add"](item.sequence);

@@ -37,7 +37,7 @@ async function show(node, article) {
     span.append(el("sup", null, String(i + 1)));
   };
   const sources = trace.sources.map((source, i) => items[i] && card(source, items[i], i, trace));
-  const remainder = el("p.note", null, sources.length ? say("original", percent(trace.original)) : say("noSource"));
+  const remainder = (trace.original > 0 || !sources.length) && el("p.note", null, sources.length ? say("original", percent(trace.original)) : say("noSource"));
   fill(node, el("div.sides.traced", null, el("article", null, markedArticle(article, trace.sentences, decorate)), el("div", null, sources, remainder)));
 }
 
