@@ -20,8 +20,8 @@ def fit_opinion(
 ) -> F32:
     """Write the second opinion into `folder`, and return its own out-of-fold logits, NaN for pairs that it left out.
 
-    `answers` and `ranked`, the ranker's out-of-fold logits, have a column for "one event" and one for "nothing new in the
-    later". An answer is 1, 0, or NaN where the label does not say. A story's pairs must share a fold.
+    `answers` and `ranked`, the ranker's out-of-fold logits, have the columns of a SecondOpinion. An answer is 1, 0, or
+    NaN where the label does not say. A story's pairs must share a fold.
     """
     from samestory.features.encoders.cross import LowerLayers, weights_of
     from samestory.fitting.judges import train_judges
