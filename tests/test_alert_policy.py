@@ -122,6 +122,13 @@ def test_a_first_backlog_is_one_digest_with_the_widest_story_first(desk, receive
     assert desk.run(update(321, "Listed", "reversed"), update(499, "Not listed", "reversed")) == ["Reversal: Listed"]
 
 
+def test_a_reversal_in_a_backlog_is_listed_only_with_its_story(desk, receiver):
+    desk.run(*map(decision, range(300)), update(1, "First denied", "reversed"), update(299, "Last denied", "reversed"))
+    (body,) = receiver.bodies()
+    assert re.findall(r"^\d\. (.+)", body, re.MULTILINE)[:3] == ["Story 0", "Reversal: First denied", "Story 1"]
+    assert "Last denied" not in body
+
+
 def test_a_backlog_may_be_sent_one_by_one(desk):
     desk.flags |= {"alert_backlog": "each", "alert_rate": "off"}
     assert len(desk.run(*map(decision, range(30)))) == 30

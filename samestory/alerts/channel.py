@@ -3,6 +3,7 @@
 import logging
 import re
 from typing import Any
+from urllib.parse import unquote
 
 from samestory.alerts.messages import Message
 from samestory.errors import SettingsError
@@ -42,7 +43,8 @@ class Channel:
         self._apprise = apprise.Apprise(service, asset=asset)
         self._format = service.resolve_format(apprise.NotifyFormat.TEXT)
         self._is_verbatim = scheme in _VERBATIM or self._format == apprise.NotifyFormat.HTML
-        self._secrets = re.compile("|".join(map(re.escape, sorted(re.findall(r"\w{3,}", url), key=len, reverse=True))))
+        words = re.findall(r"\w{3,}", f"{url} {unquote(url)}")
+        self._secrets = re.compile("|".join(sorted(words, key=len, reverse=True)))
 
     def defuse(self, text: str) -> str:
         return text if self._is_verbatim else _ENTITY.sub("＆", text.translate(_FULL_WIDTH))

@@ -132,9 +132,7 @@ class Courier:
         if now >= self._tidy_at:
             self._tidy_at = now + _TIDY_EVERY
             if lost := ledger.forget(now - self._keep_seconds):
-                log.warning(
-                    "gave up on %d alerts to %s, which failed for as long as articles are kept", lost, self.name
-                )
+                log.warning("gave up on %d alerts to %s, which failed for weeks", lost, self.name)
 
 
 def _has_settled(due: Due, now: float) -> bool:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
@@ -36,6 +37,8 @@ log = logging.getLogger(__name__)
 _GRACE = 8
 # Seconds before each further try, when what waits cannot be kept for a later run.
 _LAST_TRIES = (1, 2, 4)
+# A short window is no reason to give up on a receiver early.
+_LEAST_KEPT = timedelta(days=28)
 
 
 class Alerts:
@@ -76,7 +79,7 @@ class Alerts:
             paths += unnamed_outboxes(folder, [one.address(name) for name, one in self.audience.unnamed.items()])
             with self._lock:
                 self._cursor = head = self._store.head().version if self._store else 0
-            zone, keep = self._settings.timezone, self._settings.kept.total_seconds()
+            zone, keep = self._settings.timezone, max(self._settings.kept, _LEAST_KEPT).total_seconds()
             for (name, recipient), path in zip(self._recipients.items(), paths, strict=True):
                 with suppress(Timeout):
                     stack.enter_context(FileLock(claim_of(path), blocking=False))

@@ -127,8 +127,14 @@ class Ledger:
         return self._listed(due, "tried, id", 1)
 
     def foremost(self, due: Due, most: int) -> list[Waiting]:
-        """Reversals, then what fired a rule, then the most widely carried."""
-        return self._listed(due, "weight DESC, outlets DESC, id", most)
+        """Reversals, then what fired a rule, then the most widely carried.
+
+        A reversal of what the recipient has yet to hear is not urgent. It goes just before its story's alert, so that
+        no cut lists the story without it.
+        """
+        alert = "(SELECT {} FROM notices AS alert WHERE alert.story = notices.story AND alert.kind = 'story')".format
+        order = f"coalesce({alert('weight')}, weight) DESC, outlets DESC, coalesce({alert('id')}, id), weight < 2, id"
+        return self._listed(due, order, most)
 
     def _listed(self, due: Due, order: str, most: int) -> list[Waiting]:
         query = f"""SELECT id, story, outlets, notices.data FROM notices LEFT JOIN stories USING (story)
@@ -152,6 +158,7 @@ class Ledger:
                 record = self.story(story)
                 record.told = False
                 self.save(story, record)
+                self._execute("DELETE FROM notices WHERE story = ? AND kind = 'reversal'", [story])
         self._execute_many("DELETE FROM notices WHERE id = ?", zip(listed | counted))
         self._execute("INSERT INTO sent VALUES (?)", [self._now])
         self._execute("UPDATE about SET has_sent = 1")

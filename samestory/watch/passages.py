@@ -100,7 +100,8 @@ class Batch:
 
     def figures(self, passage: Passage) -> range:
         """Rows of the table of figures."""
-        return range(*self.facts.figures.start.searchsorted([passage.start, passage.start + len(passage.text)]))
+        starts = self.facts.figures.start
+        return range(bisect_left(starts, passage.start), bisect_left(starts, passage.start + len(passage.text)))
 
     def quotation(self, article: int, passage: Passage, hit: int) -> str:
         """The passage in the article's own characters."""

@@ -89,7 +89,8 @@ class Term:
 
     def _is_genuine(self, batch: Batch, passage: Passage, found: re.Match[str]) -> bool:
         start, end = found.span()
-        if self._capitals and not batch.shown[passage.start + start :][: self._capitals].isupper():
+        at = passage.start + start
+        if self._capitals and not batch.shown[at : at + self._capitals].isupper():
             return False
         for group, stem in enumerate(self._stems, 1):
             if not any(word.stem == stem for word in batch.words(passage, found.span(group))):
