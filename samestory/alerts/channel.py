@@ -43,7 +43,7 @@ class Channel:
         self._apprise = apprise.Apprise(service, asset=asset)
         self._format = service.resolve_format(apprise.NotifyFormat.TEXT)
         self._is_verbatim = scheme in _VERBATIM or self._format == apprise.NotifyFormat.HTML
-        words = re.findall(r"\w{3,}", f"{url} {unquote(url)}")
+        words = re.findall(r"\w{4,}|[^\W\d]{3}", f"{url} {unquote(url)}")
         self._secrets = re.compile("|".join(sorted(words, key=len, reverse=True)))
 
     def defuse(self, text: str) -> str:
