@@ -50,6 +50,11 @@ services-stop: install
 test-services: install
 	$(BIN)/pytest -q tests/services
 
+# The fault tests at full size and with default timeouts. FAULT_ARTICLES names files that hold 21,000 real articles.
+FAULT_ARTICLES ?= $(addprefix $(DATA)/corpus/,en-wire.jsonl.gz zh-articles.jsonl.gz zh-flashes.jsonl.gz)
+faults: install
+	FAULT_ARTICLES="$(FAULT_ARTICLES)" $(BIN)/pytest -v -s tests/services/test_faults.py
+
 # These drive the page in a browser. They need Chromium on the PATH; on Debian, apt-get install chromium
 .PHONY: browser test-page bench-page
 browser: install

@@ -109,6 +109,9 @@ class Kafka(Server):
             "process.roles": "broker,controller",
             "node.id": 1,
             "listeners": ",".join(f"{protocol}://{HOST}:{port}" for protocol, port in ports.items()),
+            "listener.security.protocol.map": ",".join(
+                f"{name}:{name.replace('CONTROLLER', 'PLAINTEXT')}" for name in ports
+            ),
             "controller.listener.names": "CONTROLLER",
             "controller.quorum.voters": f"1@{HOST}:{controller}",
             "log.dirs": (self.folder / "data").as_posix(),

@@ -1,5 +1,6 @@
 """kafka-python's clients as we set them up, and its errors as ours."""
 
+import logging
 import ssl
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -56,11 +57,11 @@ class Brokers:
         } | _credentials(settings)
 
     def admin(self) -> Any:
-        return KafkaAdminClient(**self._shared)
+        return self._connected(KafkaAdminClient)
 
     def consumer(self, group: str, start: str = "earliest") -> Any:
-        return KafkaConsumer(
-            **self._shared,
+        return self._connected(
+            KafkaConsumer,
             group_id=group,
             auto_offset_reset=start,
             enable_auto_commit=False,
@@ -73,8 +74,8 @@ class Brokers:
 
     def producer(self, largest: int, transactional_id: str | None = None) -> Any:
         """It holds messages back until it is flushed, so that each partition's go in one request."""
-        return KafkaProducer(
-            **self._shared,
+        return self._connected(
+            KafkaProducer,
             transactional_id=transactional_id,
             enable_idempotence=True,
             transaction_timeout_ms=self.milliseconds,
@@ -88,6 +89,26 @@ class Brokers:
             allow_auto_create_topics=False,
             metrics_enabled=False,
         )
+
+    def _connected(self, kind: Callable[..., Any], **options: Any) -> Any:
+        """A client that cannot connect raises a bare timeout. A wrong password or certificate is only in its log."""
+        causes: list[Exception] = []
+
+        def note(record: logging.LogRecord) -> bool:
+            causes.extend(argument for argument in record.args or () if isinstance(argument, Exception))
+            return True
+
+        (logger := logging.getLogger("kafka.net.manager")).addFilter(note)
+        try:
+            return kind(**self._shared, **options)
+        except errors.KafkaTimeoutError as error:
+            cause = next((cause for cause in causes if isinstance(cause, _REFUSALS)), causes[0] if causes else error)
+            if "disconnected" in str(cause):  # Over TLS, the client drops the broker's last words.
+                hint = "check the security protocol, the certificate, and the user name and password"
+                raise BrokerError(f"{self.place} hung up: {hint}") from None
+            raise cause from None
+        finally:
+            logger.removeFilter(note)
 
     @contextmanager
     def failing(self) -> Iterator[None]:

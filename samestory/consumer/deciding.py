@@ -16,7 +16,7 @@ import threading
 import time
 import uuid
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 
 from samestory import journal
@@ -35,7 +35,8 @@ from samestory.store.redis import RedisStore
 log = logging.getLogger(__name__)
 
 _IDLE_SECONDS = 0.5  # How soon an idle consumer sees that it should stop.
-_ROUND_SECONDS = 2  # Between looks at the lag and for corrections.
+_ROUND_SECONDS = 2  # Between rounds of measuring the lag, dropping receipts and looking for corrections.
+_SAMPLE = {"title": "The port has reopened. 港口恢复通航。"}
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 0.1, 5
 
 
@@ -58,6 +59,8 @@ class Consumer:
 
     def run(self, stop: threading.Event) -> None:
         """Until `stop` is set. Brokers that cannot be reached at the start are an error; later they are waited for."""
+        # Kernels load, or compile, on first use. That should not hold up partitions that another could be deciding.
+        self._detector.compare(_SAMPLE, _SAMPLE | {"text": "Ships are back. 船舶陆续进港。"})
         session: Session | None = self._connect()
         while session or not stop.is_set():
             try:
@@ -79,6 +82,7 @@ class Consumer:
                     continue
                 if time.monotonic() >= next_round:
                     self._monitor.lagging(session.lags())
+                    self._drop_receipts(session)
                     self._announce_corrections(session)
                     next_round = time.monotonic() + _ROUND_SECONDS
             except StoreUnavailableError as error:
@@ -88,6 +92,8 @@ class Consumer:
                 if session.reader.member:
                     self._monitor.well()
                     self._backoff = _FIRST_BACKOFF
+        with suppress(StoreUnavailableError):
+            self._drop_receipts(session)
 
     def _commit(self, session: Session, messages: Sequence[Message]) -> None:
         ends = {message.partition: message.offset + 1 for message in messages}
@@ -105,8 +111,11 @@ class Consumer:
         self._monitor.count(outcomes)
         self._monitor.latency.observe(max(0, time.time() - min(message.timestamp for message in messages) / 1000))
         log.debug("committed", extra={"messages": len(messages)})
-        for partition, end in ends.items():
-            self._detector.deliver(feeds[partition], end)
+
+    def _drop_receipts(self, session: Session) -> None:
+        """Between batches, all before our positions is committed, whether by us or by a member that then died."""
+        for where, position in session.reader.positions().items():
+            self._detector.deliver(session.feed(where.partition), position)
 
     def _arrival(self, message: Message, feed: str) -> Arrival:
         value = message.value
@@ -114,16 +123,16 @@ class Consumer:
         place = f"{message.topic} partition {message.partition} offset {message.offset}"
         return Arrival(article, place, Receipt(feed, message.offset))
 
-    def _decided(self, arrivals: Sequence[Arrival]) -> list[Outcome]:
+    def _decided(self, arrivals: Sequence[Arrival], is_retry: bool = False) -> list[Outcome]:
         """An article that the engine fails on is found by halving and rejected, or it would block its partition."""
         try:
             return self._detector.decide(arrivals)
         except (SamestoryError, MemoryError):
             raise
         except Exception as error:
-            if len(arrivals) > 1:
+            if len(arrivals) > 1 or not is_retry:
                 half = len(arrivals) // 2
-                return self._decided(arrivals[:half]) + self._decided(arrivals[half:])
+                return self._decided(arrivals[:half], True) + self._decided(arrivals[half:], True)
             log.exception("cannot decide %s", arrivals[0].place)
             rejection = Rejection(f"samestory failed on it with {type(error).__name__}; please report this")
             return self._detector.decide([arrivals[0]._replace(article=rejection)])
@@ -138,10 +147,10 @@ class Consumer:
         if position is None:
             return
         for page in pages:
-            correction = next(journal.read(self._store, page.version - 1)).correction
+            chapter = journal.chapter_of(page)
             name = hashlib.sha256(b"%d %b" % (page.version, page.data)).hexdigest()[:16]
-            if correction and session.note != name:
-                session.commit([session.outputs.of_correction(correction)], {0: position}, name)
+            if chapter.correction and not chapter.migrated and session.note != name:
+                session.commit([session.outputs.of_correction(chapter.correction)], {0: position}, name)
             self._store.journal.announced(page.version)
 
     def _back_off(self, part: str, error: Exception, stop: threading.Event) -> None:

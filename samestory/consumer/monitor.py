@@ -16,7 +16,7 @@ from samestory.metrics import CONTENT_TYPE, Metrics
 
 log = logging.getLogger(__name__)
 
-_STUCK_SECONDS = 120  # Longer than compiling the kernels takes, on the first batch after an installation.
+_STUCK_SECONDS = 120  # Longer than any rebalance or batch should take.
 
 
 class Monitor(Metrics):

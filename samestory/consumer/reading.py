@@ -38,6 +38,12 @@ class TopicReader:
         with self._brokers.failing():
             self._consumer = self._brokers.consumer(group, start)
             self._consumer.subscribe(list(topics))
+        try:
+            # Else a group's first leader shares out no partitions, and has to rebalance again.
+            self._brokers.bounded(self._consumer.topics)
+        except BaseException:
+            self.close()
+            raise
 
     def read(self, seconds: float = 1.0, most: int = 500, linger: float = 0) -> list[Message]:
         """Wait `seconds` for a message, and then `linger` for more. Each partition's come in order."""

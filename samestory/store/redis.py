@@ -182,6 +182,15 @@ class RedisStore:
             reached = min(end, _RECEIPT.unpack_from(far[0])[0] + 1) if far else end
             self._link.ask("ZREMRANGEBYSCORE", key, "-inf", f"({reached}")
 
+    def undelivered(self) -> list[str]:
+        """The feeds that have receipts. This walks all of the server's keys."""
+        prefix, cursor, found = self._feed(""), b"0", set()
+        while True:
+            cursor, keys = self._link.ask("SCAN", cursor, "MATCH", prefix + b"*", "COUNT", 10_000)
+            found |= {key.removeprefix(prefix).decode(errors="replace") for key in keys}
+            if cursor == b"0":
+                return sorted(found)
+
     def sync(self) -> None:
         """Return once every commit so far is on the server's disk, if it has an append-only file.
 
