@@ -16,9 +16,9 @@ import orjson
 
 # Each workload's corpus, and how many of its articles are taken. The English flashes are the wire's short items.
 WORKLOADS = {
-    "Chinese articles": ("zh-articles", 10_000),
+    "Chinese articles": ("zh-articles", 15_000),
     "English articles": ("en-articles", 4_600),
-    "Chinese flashes": ("zh-flashes", 30_000),
+    "Chinese flashes": ("zh-flashes", 40_000),
     "English flashes": ("en-wire", 9_000),
 }
 _LONGEST_WIRE_FLASH = 500

@@ -1,10 +1,16 @@
 """A window of a million articles against one of a hundred thousand, and memory on the way there."""
 
+import ctypes
+import gc
 import gzip
+import math
 import subprocess
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterable
+from itertools import compress, islice
 from typing import Any, NamedTuple
+
+import orjson
 
 from benchmarks.corpora import Record, records
 from benchmarks.speed.harness import SAMESTORY, WHOLE_WINDOW, Bench, clock, pinned, ratio_row, resident_bytes, row
@@ -14,7 +20,7 @@ from samestory.article import Arrival, to_article
 from samestory.decision import Outcome
 from services import Redis
 
-_TIMED = 40_000  # Articles over which a full window's rate is taken.
+_TURN, _TURNS = 1_024, 30  # A full window's rate is taken over so many turns of so many articles.
 _MOST_STATE_BYTES = 3_072
 # Of a process's memory at half of a corpus. Allocators and tables that grow in steps leave about this much play.
 _LEVEL = 1.1
@@ -26,56 +32,56 @@ class Plant(NamedTuple):
     later: Record
 
 
-class Trial(NamedTuple):
-    rate: float
-    found: dict[str, int]
+class Window:
+    """A detector filled with `size` made flashes, through which the plants' originals are spread evenly."""
+
+    def __init__(self, bench: Bench, size: int, plants: list[Plant], state: str | None) -> None:
+        self._made = Newsroom(bench.corpus("zh-flashes")).flashes(2 * size)
+        self._detector = Detector(state=state, window=WHOLE_WINDOW, max_articles=2 * size)
+        self._plants, between = plants, math.ceil(size / len(plants)) - 1
+        self._stories = [decided(self._detector, [p.original, *islice(self._made, between)])[0].story for p in plants]
+
+    def seconds_for(self, count: int) -> float:
+        articles, started = list(islice(self._made, count)), clock()
+        decided(self._detector, articles)
+        return clock() - started
+
+    def found(self) -> Counter[str]:
+        """The later articles that join their original's story, by kind."""
+        outcomes = decided(self._detector, [plant.later for plant in self._plants])
+        joined = [outcome.story == story for outcome, story in zip(outcomes, self._stories, strict=True)]
+        return Counter(plant.kind for plant in compress(self._plants, joined))
 
 
 def million(bench: Bench) -> None:
     """The embedded store's rate and recall with 1,000,000 articles in the window, against 100,000."""
-    _compare_windows(bench, "embedded store", None)
+    _compare_windows(bench, "embedded store", [None, None])
 
 
 def million_redis(bench: Bench) -> None:
-    """The same on Redis, with no append-only file, since the disk's speed does not depend on the window."""
-    with Redis(bench.scratch, appendonly="no") as server:
-        _compare_windows(bench, "Redis", server.url)
+    """The same on two Redis servers, with no append-only file: the disk's speed does not depend on the window."""
+    with Redis(bench.scratch / "a", appendonly="no") as one, Redis(bench.scratch / "b", appendonly="no") as other:
+        _compare_windows(bench, "Redis", [one.url, other.url])
 
 
-def _compare_windows(bench: Bench, store: str, state: str | None) -> None:
+def _compare_windows(bench: Bench, store: str, states: list[str | None]) -> None:
+    """Both are filled first and then timed in turns, so the machine need be quiet only at the end."""
     plants = _plants(bench)
     sizes = [size // 20 if bench.quick else size for size in (100_000, 1_000_000)]
+    windows = [Window(bench, size, plants, state) for size, state in zip(sizes, states, strict=True)]
+    few, many = (window.found() for window in windows)
     with pinned():
-        small, large = (_trial(bench, size, plants, state) for size in sizes)
+        turns = [[window.seconds_for(_TURN) for window in windows] for _ in range(bench.size(_TURNS))]
+    small, large = (_TURN * len(turns) / sum(seconds) for seconds in zip(*turns, strict=True))
     measure = f"a window of {sizes[1]:,} against {sizes[0]:,}, {store}"
-    ratio_row(f"{measure}: rate", large.rate / small.rate, 0.7, f"{large.rate:,.0f}/s against {small.rate:,.0f}/s")
-    for kind, found in large.found.items():
-        planted = sum(plant.kind == kind for plant in plants)
-        result = f"**{found}** against {small.found[kind]}, of {planted}"
-        row(f"{measure}: planted {kind} found", result, "as often", found >= small.found[kind])
+    ratio_row(f"{measure}: rate", large / small, 0.7, f"{large:,.0f}/s against {small:,.0f}/s")
+    for kind, planted in Counter(plant.kind for plant in plants).items():
+        result = f"**{many[kind]}** against {few[kind]}, of {planted}"
+        row(f"{measure}: planted {kind} found", result, "as often", many[kind] >= few[kind] > 0)
 
 
-def _trial(bench: Bench, size: int, plants: list[Plant], state: str | None) -> Trial:
-    """The originals are spread evenly through the window. A later article is found if it joins its original's story."""
-    timed = bench.size(_TIMED)
-    made = Newsroom(bench.corpus("zh-flashes")).flashes(size + timed)
-    with Detector(state=state, namespace=f"window-{size}", window=WHOLE_WINDOW, max_articles=2 * size) as detector:
-        stories = []
-        for plant in plants:
-            stories.append(next(decided(detector, [plant.original, *islice(made, size // len(plants) - 1)])).story)
-        rest = list(made)
-        started = clock()
-        decided(detector, rest)
-        rate = len(rest) / (clock() - started)
-        found = dict.fromkeys((plant.kind for plant in plants), 0)
-        for plant, story, later in zip(plants, stories, decided(detector, [p.later for p in plants]), strict=True):
-            found[plant.kind] += later.story == story
-    return Trial(rate, found)
-
-
-def decided(detector: Detector, articles: Iterable[Any]) -> Iterator[Outcome]:
-    """Everything is decided by the time that this returns."""
-    return iter(detector.decide([Arrival(to_article(article)) for article in articles]))
+def decided(detector: Detector, articles: Iterable[Any]) -> list[Outcome]:
+    return detector.decide([Arrival(to_article(article)) for article in articles])
 
 
 def _plants(bench: Bench) -> list[Plant]:
@@ -101,23 +107,25 @@ def _undated(record: Record) -> Record:
 
 
 def state(bench: Bench) -> None:
-    """How much the process grows with each full article in the window."""
+    """What the process holds more for each full article in the window: indexes, records, stories and decisions."""
     for workload, count in (("Chinese articles", 30_000), ("English articles", 4_600)):
-        path, count = bench.workload(workload, bench.size(count))
-        articles = records(path)
-        with Detector(window=WHOLE_WINDOW) as detector:
-            sizes = []
-            for start in range(0, count, 100):
-                decided(detector, articles[start : start + 100])
-                sizes.append(resident_bytes())
-        first = len(sizes) // 5
-        each = (sizes[-1] - sizes[first]) / (100 * (len(sizes) - 1 - first))
-        row(
-            f"matching state for each of {count:,} {workload}",
-            f"**{each:,.0f} bytes**",
-            "3 KB",
-            each <= _MOST_STATE_BYTES,
-        )
+        path, count = bench.workload(workload, 3_000 if bench.quick else count)
+        with Detector() as warming:
+            decided(warming, records(path)[:1_000])
+        with Detector(window=WHOLE_WINDOW) as detector, path.open("rb") as lines:
+            before = _held_bytes()
+            while batch := list(islice(lines, 256)):
+                decided(detector, map(orjson.loads, batch))
+            each = (_held_bytes() - before) / count
+        measure = f"matching state for each of {count:,} {workload}"
+        row(measure, f"**{each:,.0f} bytes**", "3 KB", 0 < each <= _MOST_STATE_BYTES)
+
+
+def _held_bytes() -> int:
+    """Resident memory, once glibc has given back what is free."""
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+    return resident_bytes()
 
 
 def corpora(bench: Bench) -> None:

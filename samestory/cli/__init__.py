@@ -1,5 +1,7 @@
 """The command line. Each command is a module here, with a function of the same name."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -30,6 +32,9 @@ COMMANDS = {
 
 def main() -> None:
     """Run the command in `sys.argv`. Typer turns Ctrl-C into status 130, and a closed pipe into a silent 1."""
+    # Numba's import leaves so many objects that looking for cycles among them is a third of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     _log_to_standard_error()
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal's encoding may lack a character.
         sys.stdout.reconfigure(errors="replace")
