@@ -58,7 +58,7 @@ faults: install
 # These drive the page in a browser. They need Chromium on the PATH; on Debian, apt-get install chromium
 .PHONY: browser test-page bench-page
 browser: install
-	$(BIN)/python -c "import playwright" 2>/dev/null || $(BIN)/python -m pip install --quiet --editable ".[browser]"
+	$(BIN)/python -c "import PIL, playwright" 2>/dev/null || $(BIN)/python -m pip install --quiet --editable ".[browser]"
 
 test-page: browser
 	$(BIN)/pytest -q tests/page
