@@ -16,6 +16,8 @@ from samestory.settings.kafka import KafkaSettings
 
 log = logging.getLogger(__name__)
 
+_MOST_BYTES = 8 << 20  # A read asks for no more once it has this much, which takes a few seconds to decide.
+
 
 class TopicReader:
     """What is read and not committed is read again after a rebalance, here or by another member.
@@ -48,14 +50,15 @@ class TopicReader:
     def read(self, seconds: float = 1.0, most: int = 500, linger: float = 0) -> list[Message]:
         """Wait `seconds` for a message, and then `linger` for more. Each partition's come in order."""
         taken: dict[TopicPartition, list[Message]] = {}
-        deadline = None
+        deadline, room = None, _MOST_BYTES
         with self._brokers.failing():
-            while most and seconds >= 0:
+            while most and room > 0:
                 polled = self._consumer.poll(1000 * seconds, most)
                 for partition, messages in polled.items():
                     self._origins.setdefault(partition, messages[0].offset)
                     taken.setdefault(partition, []).extend(messages)
                     most -= len(messages)
+                    room -= sum(message.serialized_value_size for message in messages)
                 if (member := self._consumer.group_metadata()) != self.member:
                     self._rejoin(member)
                     return []
