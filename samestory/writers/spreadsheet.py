@@ -30,7 +30,7 @@ class Spreadsheet:
         self._file, self._of_records = file, of_records
         self._columns: Sequence[str] = () if of_records else _COLUMNS
         self._warned: set[str] = set()
-        if not (file.seekable() and file.tell()):  # Else this goes on with an earlier run's file.
+        if not (getattr(file, "mode", "") == "ab" and file.seekable() and file.tell()):  # An earlier run wrote these.
             file.write(codecs.BOM_UTF8)  # Without it, Excel assumes the system's legacy encoding.
             self._write_rows([self._columns] if self._columns else [])
 
