@@ -15,7 +15,7 @@ from samestory.sidecars import sidecar
 
 Sources = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[FILE|FOLDER|URL|-]...", help="Articles to read, as for `run`. Feeds are followed."),
+    typer.Argument(metavar="FILE|FOLDER|URL|-", help="Articles to read, as for `run`. Feeds are followed."),
 ]
 _ENGINE = Flags(*(name for name in Settings.model_fields if name != "workers"))
 

@@ -24,6 +24,8 @@ ARTICLE_OR_TEXT = {"anyOf": [ARTICLE, {"type": "string"}]}
 
 
 async def _read(request: Request) -> bytes:
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise HTTPException(415, "send the file itself as the body, not a form: curl --data-binary @FILE")
     too_long = HTTPException(413, f"the body is longer than {MAX_BODY_BYTES >> 20} MB; send it in parts")
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
         raise too_long

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 
 from samestory.article import Article
 from samestory.web import exports, items, stories
-from samestory.web.filters import LARGEST, LONGEST_QUERY, StoryFilter, VolumeFilter
+from samestory.web.filters import LARGEST, LONGEST_QUERY, FeedFilter, StoryFilter, VolumeFilter
 from samestory.web.guard import FEED, feed_key
 from samestory.web.newsroom import Newsroom
 from samestory.web.shapes import Corrections, Item, Outlet, Status, Stories, Timeline, Volume, WholeItem
@@ -94,11 +94,10 @@ def browsing_routes(room: Newsroom, token: str | None) -> APIRouter:
             return LinesResponse(exports.labels(db))
 
     @routes.get(FEED, response_class=AtomResponse)
-    def atom_feed(request: Request, asked: Annotated[StoryFilter, Query()]) -> Response:
+    def atom_feed(request: Request, asked: Annotated[FeedFilter, Query()]) -> Response:
         """One entry for each story. In place of the token it takes the `key` that /status gives."""
-        limit = asked.limit if "limit" in request.query_params else exports.FEED_ENTRIES
         with reading() as db:
-            found = stories.page(db, asked.model_copy(update={"limit": limit})).stories
+            found = stories.page(db, asked).stories
         own_url = request.url.remove_query_params("key")
         return AtomResponse(exports.atom(found, str(request.base_url), str(own_url), asked.q))
 

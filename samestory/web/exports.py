@@ -10,9 +10,6 @@ import orjson
 from samestory.web import prose
 from samestory.web.shapes import Story
 
-# Flash feeds hold some 500 stories a day, and readers may poll only every few hours.
-FEED_ENTRIES = 200
-
 
 def atom(stories: list[Story], page_url: str, own_url: str, query: str) -> bytes:
     """RFC 4287. An entry keeps its id as its story grows, and is `updated` only by news, so no reader repeats it."""

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from samestory import outlets
 from samestory.web import prose
@@ -15,6 +15,8 @@ Moment = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo
 
 
 class ArticleFilter(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # A misspelt filter would silently pass everything.
+
     q: str = Field(
         "", max_length=LONGEST_QUERY, description='Words that must all appear. Also "a phrase", OR, -not and pre*.'
     )
@@ -44,6 +46,13 @@ class StoryFilter(ArticleFilter):
     order: Literal["latest", "started", "outlets"] = Field("latest", description="Largest first.")
     limit: int = Field(50, gt=0, le=500)
     after: str | None = Field(None, pattern=r"^[0-9]{1,18}\.[0-9]{1,18}$", description="The last page's `next`.")
+
+
+class FeedFilter(StoryFilter):
+    model_config = ConfigDict(extra="ignore")  # The key, and whatever a feed reader adds.
+
+    # Flash feeds hold some 500 stories a day, and a reader may poll only every few hours.
+    limit: int = Field(200, gt=0, le=500)
 
 
 class VolumeFilter(ArticleFilter):

@@ -115,7 +115,8 @@ class Index:
                 self._db.execute(begin)
                 yield self._db
         except sqlite3.DatabaseError as error:
-            raise StateError(f"cannot use the index {self._path or 'in the temporary folder'}: {error}") from None
+            place = f"{self._path}, which is safe to delete" if self._path else "in the temporary folder"
+            raise StateError(f"cannot use the index {place}: {error}") from None
 
     def _connected(self) -> sqlite3.Connection:
         if self._path:

@@ -50,6 +50,8 @@ class Newsroom:
         self._follower = threading.Thread(target=self._follow, name="index", daemon=True)
 
     def __enter__(self) -> Self:
+        # Kernels compile on first use, which is better done now than while a client waits.
+        self.detector.compare({"title": "A ferry sinks, 3 dead"}, {"title": "A ferry sinks, 7 dead"})
         if not self.journal.head().version:
             self.refresh()  # There is nothing to catch up with, so the very first article is shown at once.
         logging.getLogger("samestory").addHandler(self.notices)
@@ -130,7 +132,7 @@ class Newsroom:
         while not self._stopped.wait(pause):
             try:
                 self.refresh()
-            except SamestoryError as error:
+            except Exception as error:  # If this thread died, the page would look live and stand still.
                 self._report("index", error)
                 pause = _RETRY_SECONDS
             else:
@@ -150,7 +152,7 @@ class Newsroom:
             if not reading.endless:
                 self._patiently(self._deliver, reading.delivered(taken))
             reading.check()
-        except SamestoryError as error:
+        except Exception as error:
             if not self._stopped.is_set():
                 self._report("inputs", error)
 
@@ -172,10 +174,11 @@ class Newsroom:
                 self.problems.pop("inputs", None)
                 return answer
 
-    def _report(self, part: str, error: SamestoryError) -> None:
-        if str(error) not in self.problems.copy().values():
-            log.warning("%s", error)
-        self.problems[part] = str(error)
+    def _report(self, part: str, error: Exception) -> None:
+        cause = str(error) if isinstance(error, SamestoryError) else f"the {part} failed: {error!r}"
+        if cause not in self.problems.copy().values():
+            log.warning("%s", cause)
+        self.problems[part] = cause
 
     @contextmanager
     def _open(self) -> Iterator[Detector]:

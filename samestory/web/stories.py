@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from samestory import outlets
-from samestory.web import items
+from samestory.web import items, prose
 from samestory.web.filters import StoryFilter
 from samestory.web.shapes import Copy, Item, Original, Stories, Story, Timeline
 
@@ -34,7 +34,7 @@ def page(db: Connection, asked: StoryFilter) -> Stories:
     shown = rows[: asked.limit]
     stories = [Story(**_summary(db, story)) for story in shown]
     if asked.q.strip():
-        _quote_hits(db, stories, asked)
+        _quote_hits(db, stories, asked.q)
     return Stories(stories=stories, next=f"{shown[-1][order]}.{shown[-1]['number']}" if rows != shown else None)
 
 
@@ -113,11 +113,13 @@ def _is_busy_outlet(db: Connection, asked: StoryFilter) -> bool:
     return bool(db.execute(busy, [outlets.outlet(asked.outlet, None), _BUSY_OUTLET]).fetchone())
 
 
-def _quote_hits(db: Connection, stories: list[Story], asked: StoryFilter) -> None:
+def _quote_hits(db: Connection, stories: list[Story], query: str) -> None:
     """Show why each story was found: the words may be deep in one of its later articles."""
-    on_articles, values = asked.on_articles()
     by_id = {story.id: story for story in stories}
-    firsts = f"""SELECT story, min(sequence) FROM articles
-                 WHERE story IN (SELECT value FROM json_each(?)) AND +{on_articles} GROUP BY story"""
-    for story, sequence in db.execute(firsts, [orjson.dumps(list(by_id)).decode(), *values]):
-        by_id[story].lead = items.hit(db, sequence, asked.q).lead
+    # The bound spares a common word's older hits, which on the first pages are nearly all of them.
+    firsts = """WITH shown AS (SELECT story, sequence FROM articles WHERE story IN (SELECT value FROM json_each(?)))
+                SELECT story, min(sequence) FROM shown WHERE +sequence IN (
+                    SELECT rowid FROM words WHERE words MATCH ? AND rowid >= (SELECT min(sequence) FROM shown)
+                ) GROUP BY story"""
+    for story, sequence in db.execute(firsts, [orjson.dumps(list(by_id)).decode(), prose.match_expression(query)]):
+        by_id[story].lead = items.hit(db, sequence, query).lead

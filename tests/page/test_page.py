@@ -105,6 +105,19 @@ def test_markup_and_script_links_do_nothing(visit, site):
     expect(page.locator("main img, main script, dialog img, a[href^=javascript]")).to_have_count(0)
 
 
+def test_another_sites_page_can_neither_read_nor_write(browser, site):
+    attempts = """async url => {
+        await fetch(`${url}/articles`, {method: "POST", mode: "no-cors", body: '{"title": "Planted"}'}).catch(() => {});
+        return fetch(`${url}/stories`).then(() => "read", () => "refused");
+    }"""
+    with serving() as other, browser.new_context(bypass_csp=True) as context:
+        page = context.new_page()
+        page.goto(other.url)
+        assert page.evaluate(attempts, site.url) == "refused"
+        assert page.evaluate(attempts, other.url) == "read"
+        assert (site.titles(q="Planted"), other.titles(q="Planted")) == ([], ["Planted"])
+
+
 def test_a_pasted_article_is_traced_with_its_marks_in_place(visit, site):
     page = visit(site, "/#view=trace")
     page.locator("#trace textarea").fill(f"🚢🚢 Quite other opening words. {DRUG['text']}")
@@ -124,6 +137,7 @@ def test_a_phone_shows_one_pane_and_never_scrolls_sideways(visit, site):
     assert not page.evaluate(overflows)
     press(page, "← Stories")
     expect(page.locator("#list")).to_be_visible()
+    assert page.locator("#menu").bounding_box()["y"] < page.locator("#views").bounding_box()["y"] + 10
 
 
 def test_signing_in_adding_a_file_and_the_reference(visit):

@@ -157,6 +157,7 @@ def test_markup_and_unsafe_links_reach_neither_the_stories_nor_the_feed(site, ur
         ("/articles/99999999999999999999", 422, "sequence"),
         ("/stories?after=x", 422, "after"),
         ("/stories?order=best", 422, "order"),
+        ("/stories?minoutlets=3", 422, "minoutlets"),
         ("/volume?since=soon", 422, "since"),
     ],
 )

@@ -61,6 +61,10 @@ def test_an_unreadable_body_is_refused_with_its_cause(morning, body, cause):
     assert cause in response.json()["detail"]
 
 
+def test_a_form_is_refused_and_not_read_as_a_table(morning):
+    assert morning.post("/files", files={"file": ("news.csv", "title,text\nA title,A text\n")}).status_code == 415
+
+
 def test_a_body_that_declares_too_much_is_refused_unread(morning):
     connection = http.client.HTTPConnection(morning.url.removeprefix("http://"), timeout=60)
     connection.request("POST", "/articles", headers={"Content-Length": str(2**30)})

@@ -8,12 +8,12 @@ import threading
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from samestory import Detector
-from tests.serving import DRUG, FERRY, LIBRARY, MORNING, Site, eventually, serving, unrelated
+from tests.serving import DRUG, FERRY, FERRY_COPY, LIBRARY, MORNING, Site, eventually, serving, unrelated
 
 
 @pytest.fixture
@@ -104,6 +104,23 @@ def test_the_command_reads_a_file_and_follows_a_feed(tmp_path, state):
             (tmp_path / "feed.json").unlink()
             assert url in eventually(lambda: site.read("/status")["notices"])[0]["text"]
         feeds.shutdown()
+
+
+def test_a_story_that_is_posted_twice_is_alerted_once():
+    received = []
+
+    class Receiver(BaseHTTPRequestHandler):
+        def do_POST(self):
+            received.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+            self.send_response(200)
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as receiver:
+        threading.Thread(target=receiver.serve_forever, daemon=True).start()
+        with command("--alert", f"json://127.0.0.1:{receiver.server_port}/") as site:
+            site.write("/articles", [article | {"published": None} for article in (FERRY, FERRY_COPY)])
+        receiver.shutdown()
+    assert [FERRY["title"] in alert for alert in received] == [True]
 
 
 def test_a_taken_port_is_named(morning):

@@ -46,7 +46,8 @@ function column(bar, seconds, highest) {
     part.style.height = `${(100 * bar[verdict]) / highest}%`;
     return part;
   });
-  const onclick = () => go(isChosen ? { since: null, until: null } : { since, until });
+  // By their latest news, the stories of that time would show times hours after it.
+  const onclick = () => go(isChosen ? { since: null, until: null } : { since, until, order: route().order ?? "started" });
   return el("button", { title, tabindex: -1, "aria-pressed": String(isChosen), onclick, onpointerenter: () => drawLegend([bar]) }, parts);
 }
 

@@ -33,6 +33,7 @@ export function drawCompareView() {
   const compare = actionButton(say("compare"), async () => {
     const empty = boxes.find((box) => !box.value.trim());
     if (empty) return empty.focus();
+    fill(result, el("p.note", null, say("working")));
     await show(result, boxes.map((box) => pasted(box.value)), ["earlier", "later"].map((word) => el("p.note", null, say(word))));
   });
   fill(byId("compare"), el("p.note", null, say("compareHint")), el("div.sides", null, boxes), compare, result);

@@ -26,7 +26,9 @@ export function afterTitle({ title, lead }) {
   const words = title.replace(/[…。.]+$/, "");
   const at = lead.indexOf(words);
   if (at < 0 || at > LONGEST_DATELINE) return null;
-  return (title.endsWith("…") ? "…" : "") + lead.slice(at + words.length).replace(/^[\s。，；.,;]+/, "");
+  const rest = lead.slice(at + words.length);
+  if (title.endsWith("…")) return `…${rest}`;
+  return /^([。！\n]|[.!](\s|$)|$)/.test(rest) ? rest.slice(1).trim() : null;
 }
 
 export function changeList(changes) {
