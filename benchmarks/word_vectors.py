@@ -174,7 +174,7 @@ def main(data: Path) -> None:
     corpus = read_corpus(unlabelled_articles(data), Segmenter())
     vocabulary = count_words(corpus, None, WORDS)
     words, passages = vocabulary.words, vectors.Passages(corpus, vocabulary.find(corpus.stems)[corpus.terms])
-    learned = vectors.centred(vectors.word2vec(passages, vocabulary), words)
+    learned = vectors.centred(vectors.word2vec(passages, vocabulary, passages.epochs), words)
     read = vectors.centred(vectors.distilled(words, DEFAULT_TRANSFORMER), words)
     compare(Bench(data, vocabulary), passages, vocabulary, learned, read)
 

@@ -38,14 +38,14 @@ class Passages:
         return np.bincount(self.ids[self.ids >= 0], minlength=words).astype(np.int32)
 
 
-def word2vec(passages: Passages, vocabulary: Vocabulary) -> F32:
+def word2vec(passages: Passages, vocabulary: Vocabulary, epochs: int) -> F32:
     """Skip-gram vectors."""
     from gensim.models import Word2Vec
 
     # One worker, because more would make the result differ from run to run.
     model = Word2Vec(vector_size=WORD2VEC_DIM, sg=1, negative=5, sample=1e-4, min_count=1, workers=1, sorted_vocab=0)
     model.build_vocab_from_freq(dict(enumerate(np.maximum(passages.counts(len(vocabulary)), 1).tolist())))
-    model.train(passages, total_examples=passages.corpus.size, epochs=passages.epochs)
+    model.train(passages, total_examples=passages.corpus.size, epochs=epochs)
     return unit(model.wv.vectors[[model.wv.key_to_index[word] for word in range(len(vocabulary))]])
 
 

@@ -23,6 +23,7 @@ from samestory.fitting.vocabulary import count_words, numbers_and_codes
 # About three for each of an encoder's dimensions: with fewer, its components are not defined or are noise.
 LEAST_ARTICLES = LEAST_WORDS = 300
 _LEAST_USES = 5  # Of a word whose skip-gram vector is believed: gensim's own default.
+_EPOCHS_ON_A_BASE = 5  # Only the new words gain by them, and those are few.
 
 
 def fit_words(
@@ -61,7 +62,8 @@ def fit_words(
 
     words = vocabulary.words
     report("Distilling word vectors" if distil else "Learning word vectors")
-    own = vectors.distilled(words, transformer) if distil else vectors.word2vec(passages, vocabulary)
+    epochs = min(passages.epochs, _EPOCHS_ON_A_BASE) if inherited else passages.epochs
+    own = vectors.distilled(words, transformer) if distil else vectors.word2vec(passages, vocabulary, epochs)
     own = vectors.centred(own, words)
     if inherited:
         ids = inherited.find(vocabulary.stems)
