@@ -31,7 +31,10 @@ def scored_flashes(data: Path) -> list[Record]:
 
 
 def fitted_flashes(data: Path) -> list[Record]:
-    return [row for path in sorted(LABELS.glob("zh-flashes/*.jsonl")) for row in with_texts(data, path)]
+    """The project's own labelled streams, but for any that shares a flash with a scored one."""
+    scored = {row["id"] for row in scored_flashes(data)}
+    streams = [with_texts(data, path) for path in sorted(LABELS.glob("zh-flashes/*.jsonl"))]
+    return [row for stream in streams if scored.isdisjoint(row["id"] for row in stream) for row in stream]
 
 
 def other_days(data: Path, labelled: Sequence[Record]) -> list[Article]:

@@ -41,7 +41,7 @@ def _make(folder: Path, data: Path, size: int) -> dict[str, int]:
     asked: list[dict[str, Any]] = []
     with (folder / "archive.jsonl").open("wb") as file:
         for path in sorted((data / "corpus").iterdir()):
-            articles = sets.articles(records(path), dated=False)[: size // 40]
+            articles = sets.articles(records(path), dated=False)[: size // 50]
             chance.shuffle(articles)
             cut = len(articles) // 20
             held, kept = (list(Words().sentences(part)) for part in (articles[:cut], articles[cut:]))

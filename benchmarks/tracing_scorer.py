@@ -27,10 +27,12 @@ from samestory.tracing.columns import AGAINST, Column
 from samestory.tracing.scorer import FILE
 from samestory.tracing.tracer import weigh_candidates
 
-DEPTH, TREES, THRESHOLD = 4, 150, 0.4
+DEPTH, TREES, THRESHOLD = 4, 150, 0.35
 _UNSURE = -1
 _LATER = datetime(2026, 9, 1, 12)  # Than the corpora, so that the scorer sees old texts being copied.
 _SENTENCE = re.compile(r"(?<=[。！？])|(?<=[a-z]{3}[.?]) +(?=[A-Z])|\n\n|\n +")
+_OPPOSITES = {" rose": " fell", " fell": " rose", " will": " will not", " not": "", "涨": "跌", "跌": "涨", "已": "未"}
+_MOVE = re.compile("|".join(_OPPOSITES))
 chance = random.Random(0)
 
 
@@ -65,9 +67,11 @@ def excerpt(text: str) -> str:
 
 
 def edited(text: str) -> str:
-    """With one figure changed, or a clause dropped or moved."""
+    """With one figure or polarity changed, or a clause dropped or moved."""
     figures, clauses = list(re.finditer(r"\d+", text)), re.split("(?<=[，,])", text)
-    if figures and chance.random() < 0.6:
+    if (move := _MOVE.search(text)) and chance.random() < 0.4:
+        return text[: move.start()] + _OPPOSITES[move[0]] + text[move.end() :]
+    if figures and chance.random() < 0.7:
         figure = chance.choice(figures)
         return f"{text[: figure.start()]}{int(figure[0]) + chance.randint(2, 9)}{text[figure.end() :]}"
     if len(clauses) > 2:
@@ -107,6 +111,8 @@ def lessons(data: Path) -> Iterator[tuple[str, list[Article], list[Query]]]:
     early = [article for article in others if article.published and article.published.month == 5]
     yield "flashes stitched", early + kept, [*stitched(parts), *borrowed(early, 900)]
     yield "flashes, the first alone", others + kept, [whole(article, source) for article, source, *_ in asked]
+    undated = [whole(article.model_copy(update={"published": None}), source) for article, source, *_ in asked]
+    yield "flashes, undated", early + kept, undated
     yield "flashes, few", kept, [whole(article, source) for article, source, *_ in asked]
 
     chinese = sets.articles(chance.sample(records(data / "corpus/zh-articles.jsonl.gz"), 5_200), dated=False)
@@ -116,6 +122,11 @@ def lessons(data: Path) -> Iterator[tuple[str, list[Article], list[Query]]]:
     wire = with_texts(data, min(LABELS.glob("en-wire/stream-*")))
     earlier = [row for row in records(data / "corpus/en-wire.jsonl.gz") if row["published"] < "1987-03-21"]
     yield "wire", sets.articles(earlier + wire), list(in_stream(wire))
+
+    headlines = [Article(id=a.id, text=a.title) for a in chinese + sets.articles(earlier) if re.search(r"\d", a.title)]
+    for _ in range(6):  # Small archives, in which a short sentence with another figure can only be a copy.
+        some = chance.sample(headlines, 100)
+        yield "headlines", some, [whole(Article(text=edited(a.text)), a.id, unlabelled=True) for a in some]
 
     haystack = chance.sample(sets.english(data), 12_200)
     strangers, haystack = [whole(article, unlabelled=True) for article in haystack[:200]], haystack[200:]

@@ -126,11 +126,11 @@ class Archive:
 
 
 def align(a: Record, b: Record, detector: "Detector | None" = None) -> Alignment:
-    """Trace `b` to `a` alone, whatever their dates and ids."""
+    """Set each sentence of `b` beside its counterpart in `a`, whatever their dates, and whether or not it is a copy."""
     earlier, later = _usable(a), _usable(b).model_copy(update={"id": None, "url": None})
     with Archive(detector=detector) as archive:
         archive.add([earlier])
-        traced = archive.trace(later, any_date=True)
+        (traced,) = trace(archive.collection, [later], any_date=True, aligning=True)
         page = archive.collection.reader.read([earlier])
     marks = {(s.source.field, s.source.start): s.source.marks for s in reversed(traced.sentences) if s.source}
     passages = (Side(page, sentence).passage() for sentence in page.sentences(0))

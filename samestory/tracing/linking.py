@@ -25,8 +25,10 @@ _VERBATIM, _STRANGERS = 0.75, 3
 # Articles, or a sentence and a headline, are related if they share this much of the lighter one's weight.
 _RELATED = 0.25
 _OPENING_TERMS = 100
-# An article draws on a source that gave it this share, or else this much weight: about seven uncommon words.
-_LEAST_SHARE, _LEAST_WEIGHT = 0.3, 35.0
+# An article draws on a source that gave it one of these shares with its weight. An uncommon word weighs about 5.
+_ENOUGH = (0.0, 35.0), (0.3, 20.0), (0.7, 0.0)
+# Shown side by side, sentences this alike are counterparts, whether or not one is the other's source.
+_COUNTERPART = 0.35
 
 
 class Links(NamedTuple):
@@ -61,21 +63,40 @@ def link(queries: Sheet, candidates: Candidates, rows: F32, chances: F64, thresh
         near = near[(likeness[near] >= likeness[best] - _LIKENESS_FOR_AGE) & (misses[near] <= misses[best]).all(axis=1)]
         chosen[sentence] = near[np.lexsort((-likeness[near], articles[near], ages[near]))[0]]
 
-    letters = np.diff(queries.first_letter) * ~boilerplate
-    share = letters / np.maximum(1, np.bincount(owners, letters))[owners]
+    share = _shares(queries, ~boilerplate)
     linked = np.flatnonzero(chosen >= 0)
     _, source = np.unique(owners[linked].astype(np.int64) << 32 | articles[chosen[linked]], return_inverse=True)
-    slight = np.bincount(source, share[linked]) < _LEAST_SHARE
-    slight &= np.bincount(source, rows[chosen[linked], Column.SHARED_WEIGHT]) < _LEAST_WEIGHT
-    chosen[linked[slight[source]]] = -1
+    given, weight = np.bincount(source, share[linked]), np.bincount(source, rows[chosen[linked], Column.SHARED_WEIGHT])
+    drawn_on = np.any([(given >= part) & (weight >= least) for part, least in _ENOUGH], axis=0)
+    chosen[linked[~drawn_on[source]]] = -1
     return Links(chosen, boilerplate, share)
+
+
+def pair_off(queries: Sheet, candidates: Candidates, rows: F32, chances: F64, threshold: float) -> Links:
+    """For comparing two articles, where the differences between two fillings of one template are the point."""
+    chosen, likeness = np.full(len(queries.first_term) - 1, -1), rows[:, Column.LIKENESS]
+    pairs = np.flatnonzero((chances >= threshold) | (likeness >= _COUNTERPART))
+    pairs = pairs[np.argsort(-(likeness + chances)[pairs], kind="stable")]
+    sentences, best = np.unique(candidates.ours[pairs], return_index=True)
+    chosen[sentences] = pairs[best]
+    boilerplate = np.zeros(len(chosen), np.bool_)
+    return Links(chosen, boilerplate, _shares(queries, ~boilerplate))
+
+
+def _shares(queries: Sheet, counted: Bools) -> F64:
+    letters, owners = np.diff(queries.first_letter) * counted, queries.owners
+    return letters / np.maximum(1, np.bincount(owners, letters))[owners]  # type: ignore[no-any-return]
 
 
 class _Holder(NamedTuple):
     """An article that has the sentence in question."""
 
     headlines_it: bool  # The sentence is its headline, or has much of it.
+    headline: Counter[int]
     topic: Counter[int]  # The weights of the terms of its headline and lead, that sentence aside.
+
+    def is_related(self, other: "_Holder") -> bool:
+        return _related(self.headline, other.topic) or _related(other.headline, self.topic)
 
 
 class _Openings:
@@ -90,7 +111,7 @@ class _Openings:
         topic = self._bag(headline)
         if headline + 1 < stop and headline + 1 != sentence:
             topic = topic | self._bag(headline + 1)
-        return _Holder(_related(self._bag(headline), self._bag(int(sentence))), topic)
+        return _Holder(_related(self._bag(headline), self._bag(int(sentence))), self._bag(headline), topic)
 
     def _make_bag(self, sentence: int) -> Counter[int]:
         terms = self._sheet.terms[self._sheet.first_term[sentence] : self._sheet.first_term[sentence + 1]]
@@ -103,9 +124,9 @@ def _is_boilerplate(query: _Holder, holders: list[_Holder]) -> bool:
         return False
     strangers: list[_Holder] = []
     for holder in holders:
-        if not any(_related(holder.topic, other.topic) for other in strangers):
+        if not any(holder.is_related(other) for other in strangers):
             strangers.append(holder)
-    is_stranger = not any(_related(query.topic, holder.topic) for holder in holders)
+    is_stranger = not any(query.is_related(holder) for holder in holders)
     return len(strangers) + is_stranger >= _STRANGERS
 
 

@@ -1,5 +1,6 @@
 """What differs between a sentence and its source: words, figures and polarity."""
 
+import re
 from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple
 
@@ -17,9 +18,10 @@ _MOST_ALIGNED = 300
 # Every figure stands for any other while aligning, and so does every rise or fall.
 _ANY_FIGURE, _ANY_MOVE = -1, -2
 # A negation within a longer run of new words belongs to a new clause, and reverses nothing.
-_LONGEST_EDIT = 4
+_LONGEST_EDIT = 3
 # Two sentences that have the same figures have swapped them only if nearly all the rest is in the same order.
 _SAME_FRAME = 0.9
+_ITEM_NUMBER = re.compile(r"[(（]?\w{1,2}[.、)）](?!\d)")
 
 
 class _Term(NamedTuple):
@@ -93,7 +95,8 @@ def mark_differences(was: Side, now: Side) -> list[Difference]:
     for side, other in ((was, now), (now, was)):
         theirs = {term.identity for term in other.terms}
         for place, term in enumerate(side.terms):
-            if not (other.has_figure(side, term.figure) if term.figure >= 0 else term.identity in theirs):
+            by_value = term.figure >= 0 and place < _MOST_ALIGNED
+            if not (other.has_figure(side, term.figure) if by_value else term.identity in theirs):
                 side.kinds[place] = "words"
     old, new = ([term.key for term in side.terms[:_MOST_ALIGNED]] for side in (was, now))
     matcher = SequenceMatcher(None, old, new, autojunk=False)
@@ -133,7 +136,7 @@ def _changed_figures(was: Side, now: Side, aligned: list[tuple[int, int]], same_
         alike = [a for a in lost if a not in changed and was.sort_of(a) == now.sort_of(b)]
         if alike and b not in changed.values():
             changed[alike[0]] = b
-    return sorted(changed.items())
+    return sorted((a, b) for a, b in changed.items() if a or b or not _ITEM_NUMBER.match(now.passage()["text"]))
 
 
 def _opposite_moves(was: Side, now: Side, aligned: list[tuple[int, int]], same_frame: bool) -> list[tuple[int, int]]:
@@ -152,8 +155,10 @@ def _negations(was: Side, now: Side, matcher: "SequenceMatcher[int]") -> list[tu
     """Those that one side has more of, where little else changed."""
     surplus = sum(term.negates for term in now.terms) - sum(term.negates for term in was.terms)
     found: list[tuple[int | None, int | None]] = []
-    for tag, a, a_end, b, b_end in matcher.get_opcodes():
-        if tag != "equal" and max(a_end - a, b_end - b) <= _LONGEST_EDIT:
+    edits = matcher.get_opcodes()
+    for place, (tag, a, a_end, b, b_end) in enumerate(edits):
+        anchors = sum(end - start for tag, start, end, _, _ in edits[max(0, place - 1) : place + 2] if tag == "equal")
+        if tag != "equal" and max(a_end - a, b_end - b) <= min(_LONGEST_EDIT, anchors // 2 + 1) and anchors > 1:
             lost = [place for place in range(a, a_end) if was.terms[place].negates]
             gained = [place for place in range(b, b_end) if now.terms[place].negates]
             if surplus > 0 and gained and not lost:

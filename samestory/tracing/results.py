@@ -75,11 +75,11 @@ class Trace(_Frozen):
 
 
 class Alignment(_Frozen):
-    """Every sentence of two articles. Those of `b` have their source in `a`, if any."""
+    """Every sentence of two articles. The `source` of one of `b` is its counterpart in `a`."""
 
     a: list[Sentence]
     b: list[Sentence]
-    share: float = Field(description="Of `b`, what restates `a`.")
+    share: float = Field(description="Of `b`, what has a counterpart.")
 
 
 class Similar(Citation):

@@ -12,6 +12,8 @@ from samestory.kernels import I32, I64, U32, kernel
 from samestory.tracing.sheet import IDENTITY, TERMS, Sheet
 
 _ALIGNMENT = 64
+# A term leads to no more of one article's sentences, so that a table of a million like rows slows no look-up.
+_MOST_OF_AN_ARTICLE = 64
 
 
 class Inverted(NamedTuple):
@@ -84,11 +86,14 @@ def _invert(
             ends[terms[i] & IDENTITY] += 1
     size = 0
     for key in range(len(keys)):
-        start, first[key], last = first[key], size, -1
+        start, first[key], last, run = first[key], size, -1, 0
         for i in range(start, ends[keys[key]]):
             sentence = postings[i]
-            if sentence != last:
-                holders[key] += last < 0 or owners[sentence] != owners[last]
+            if last < 0 or owners[sentence] != owners[last]:
+                holders[key] += 1
+                run = 0
+            if sentence != last and run < _MOST_OF_AN_ARTICLE:
+                run += 1
                 postings[size] = last = sentence
                 size += 1
     first[len(keys)] = size

@@ -122,6 +122,8 @@ def figures_agree(ours: F64, i: int, theirs: F64, j: int) -> bool:
     a, b = int(ours[i, 2]), int(theirs[j, 2])
     if a != b and (a >> 8 != b >> 8 or (a & 0xFF != 0 and b & 0xFF != 0)):
         return False
+    if a >> 8 == batch.DAY and min(ours[i, 0], theirs[j, 0]) < 100:  # One of them names no month.
+        return bool(ours[i, 0] % 100 == theirs[j, 0] % 100)
     return bool(abs(ours[i, 0] - theirs[j, 0]) <= max(ours[i, 1], theirs[j, 1]) + 1e-9 * abs(ours[i, 0]))
 
 

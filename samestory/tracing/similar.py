@@ -32,14 +32,11 @@ class Fusion(NamedTuple):
 
     bm25: float = 1.0
     vectors: float = 0.5
-    feedback: float = 1.0
-    ranker: float = 1.0
-    damping: float = 10.0
+    ranker: float = 2.0
+    damping: float = 30.0
 
 
 FUSION = Fusion()
-# The query is widened with the terms of this many best hits.
-_FEEDBACK_HITS = 3
 
 
 class Pool(NamedTuple):
@@ -48,7 +45,6 @@ class Pool(NamedTuple):
     numbers: I64
     bm25: F64
     cosine: F64
-    feedback: F64  # BM25 for the query widened by its best hits.
 
 
 def find_similar(collection: Collection, detector: "Detector", query: Article, top: int) -> list[Similar]:
@@ -87,22 +83,15 @@ def closeness(collection: Collection, detector: "Detector", query: Article, othe
 def recall(collection: Collection, page: Page, size: int, wanted: Sequence[int] = ()) -> Pool:
     """The best `size` and the `wanted`, in order of number."""
     index, first = collection.index, int(collection.index.first_article[0])
-    terms = _weighed_terms(page.sheet, index)
-    bm25, cosine = _bm25(index, terms), np.zeros(index.end - first)
+    bm25, cosine = _bm25(index, _weighed_terms(page.sheet, index)), np.zeros(index.end - first)
     for segment, start in zip(index.segments, index.first_article - first, strict=False):
         _cosines(segment.sheet.vectors, page.sheet.vectors[0], cosine[start:])
     eligible = (bm25 > 0) | (cosine >= _LEAST_COSINE)
     eligible[: collection.floor - first] = False
     eligible[collection.limits(page).itself[0] - first :][:1] = False
     places = np.union1d(_best(bm25 * eligible, size), _best(cosine * eligible, size))
-    fused = _reciprocal(bm25[places]) * FUSION.bm25 + _reciprocal(cosine[places]) * FUSION.vectors
-    widened = dict(terms)
-    for hit in places[_best(fused, _FEEDBACK_HITS)]:
-        for term, weight in _weighed_terms(index.take(np.array([first + hit])), index).items():
-            widened[term] = widened.get(term, 0) + weight * bm25[hit] / max(1e-9, bm25[places].max()) / _FEEDBACK_HITS
-    feedback = _bm25(index, widened)
-    places = np.unique(np.concatenate([places, _best(feedback * eligible, size), np.array(wanted, np.int64) - first]))
-    pool = Pool(places + first, bm25[places], cosine[places], feedback[places])
+    places = np.union1d(places, np.array(wanted, np.int64) - first)
+    pool = Pool(places + first, bm25[places], cosine[places])
     kept = np.union1d(_best(fuse(pool, np.zeros(len(places))), size), np.flatnonzero(np.isin(pool.numbers, wanted)))
     return Pool._make(column[kept] for column in pool)
 
@@ -110,7 +99,7 @@ def recall(collection: Collection, page: Page, size: int, wanted: Sequence[int] 
 def fuse(pool: Pool, same_event: F64, fusion: Fusion = FUSION) -> F64:
     """1 for an article that is first by every measure and certainly on the query's event."""
     ranks = (_reciprocal(column, fusion.damping) for column in pool[1:])
-    return np.dot(fusion[:4], [*ranks, same_event]) / sum(fusion[:4])  # type: ignore[no-any-return]
+    return np.dot(fusion[:3], [*ranks, same_event]) / sum(fusion[:3])  # type: ignore[no-any-return]
 
 
 def _reciprocal(scores: F64, damping: float = FUSION.damping) -> F64:
@@ -126,7 +115,7 @@ def _best(scores: F64, size: int) -> I64:
 
 
 def _weighed_terms(article: Sheet, index: Index) -> dict[int, float]:
-    """Its weightiest terms that the archive has, the weightiest first, scaled to a sum of their IDFs."""
+    """Its weightiest terms that the archive has, the weightiest first."""
     terms, counts = np.unique(article.terms & IDENTITY, return_counts=True)
     held = index.weights.counts[terms] > 0
     terms = terms[held].astype(np.int64)

@@ -12,7 +12,7 @@ from samestory.tracing.collection import Collection, batched, name_of, title_of
 from samestory.tracing.context import add_context
 from samestory.tracing.evidence import weigh_pairs
 from samestory.tracing.index import Candidates
-from samestory.tracing.linking import link
+from samestory.tracing.linking import link, pair_off
 from samestory.tracing.marking import Side, mark_differences
 from samestory.tracing.reader import Page
 from samestory.tracing.results import Sentence, Source, SourceSentence, Trace
@@ -37,11 +37,12 @@ def weigh_candidates(collection: Collection, articles: Sequence[Article], any_da
     return Weighed(page, candidates, evidence)
 
 
-def trace(collection: Collection, articles: Sequence[Article], any_date: bool = False) -> list[Trace]:
+def trace(collection: Collection, articles: Sequence[Article], any_date: bool, aligning: bool = False) -> list[Trace]:
     page, candidates, evidence = weigh_candidates(collection, articles, any_date)
     scorer = load_scorer()
     chances = scorer.chances(evidence)
-    links = link(page.sheet, candidates, evidence, chances, scorer.threshold, collection.index.weights)
+    scored = page.sheet, candidates, evidence, chances, scorer.threshold
+    links = pair_off(*scored) if aligning else link(*scored, collection.index.weights)
 
     linked = np.flatnonzero(links.pair >= 0)
     theirs = candidates.theirs[links.pair[linked]]

@@ -122,6 +122,8 @@ def test_a_daily_line_is_credited_to_its_own_day_or_to_none(archive_of):
         (BANK, "rose", "fell", [("polarity", "rose", "fell")]),
         (BANK, "rose 12 percent to $1.2 billion", "climbed 12% to $1,200 million", []),
         (FERRY, "the wreck", "the wreck, though police would not say what they expect to learn from it", []),
+        (QUAKE, "3月1日", "1日", []),
+        (QUAKE, "3月1日", "3月2日", [("figure", "3月1日", "3月2日")]),
         (QUAKE, "3人遇难", "11人遇难", [("figure", "3", "11")]),
         (QUAKE, "因塌方中断", "未因塌方中断", [("polarity", "", "未")]),
     ],
@@ -160,6 +162,16 @@ def test_aligning_ignores_ids_and_dates_and_lists_every_sentence(reader):
     assert len(alignment.a) == 4
     assert [bool(part.source) for part in alignment.b] == [True, True, False]
     assert align(FERRY, FERRY, reader).share == 1
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "words", "changes"),
+    [("Ferry sinks, 3 dead", "Ferry sinks, 7 dead", [], 1), (DRUG["title"], "禾川" + DRUG["title"][2:], ["禾川"], 0)],
+)
+def test_aligning_pairs_off_even_short_or_templated_sentences(reader, a, b, words, changes):
+    (now,) = align(a, b, reader).b
+    assert now.source.text == a
+    assert ([mark[:2] for mark in marked(now, b, "words")], len(now.changes)) == (words, changes)
 
 
 def test_an_unusable_record_keeps_its_place(archive_of):
