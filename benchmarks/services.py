@@ -16,7 +16,7 @@ from statistics import median, quantiles
 from typing import Any
 
 import orjson
-from kafka import KafkaConsumer, KafkaProducer, TopicPartition
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 
 from benchmarks.speed import contenders
 from benchmarks.speed.harness import CORES, SAMESTORY, WHOLE_WINDOW, Bench, pinned, ratio_row, row, run_command, timed
@@ -30,7 +30,11 @@ _WARM_UP = 0.2
 
 def measure(bench: Bench) -> None:
     os.sched_setaffinity(0, CORES[:-1] or CORES)
-    with Redis(bench.scratch) as redis, Kafka(bench.scratch) as kafka:
+    with (
+        Redis(bench.scratch) as redis,
+        Redis(bench.scratch / "peer", appendonly="no") as volatile,  # Ours syncs each write. The peer is spared that.
+        Kafka(bench.scratch) as kafka,
+    ):
         few = bench.workload("Chinese flashes", 3000)[0]
         _consumed(kafka, redis, _published(kafka, few), 3000)  # Warms the broker, and compiles the store's kernels.
         for name, full in _WORKLOADS.items():
@@ -40,7 +44,7 @@ def measure(bench: Bench) -> None:
             embedded, on_redis, consumed, top = map(median, zip(*rounds, strict=True))
             detail = f"{on_redis:,.0f}/s against {embedded:,.0f}/s"
             ratio_row(f"`run` on Redis against embedded, {name}", on_redis / embedded, 0.5, detail)
-            single, batched = (_datasketch(redis, lines, batch) for batch in (1, contenders.BATCH))
+            single, batched = (_datasketch(volatile, lines, batch) for batch in (1, contenders.BATCH))
             ratio_row(
                 f"against datasketch on Redis, article by article, {name}", on_redis / single, 10, f"{single:,.0f}/s"
             )
@@ -65,15 +69,24 @@ def _name() -> str:
     return uuid.uuid4().hex
 
 
+def _topic(kafka: Kafka) -> str:
+    with KafkaAdminClient(bootstrap_servers=kafka.address) as admin:
+        admin.create_topics([topic := _name()], wait_for_metadata=True)
+    return topic
+
+
 def _published(kafka: Kafka, path: Path) -> str:
-    timed([*SAMESTORY, "publish", path, "--brokers", kafka.address, "--input", topic := _name()])
+    with KafkaProducer(bootstrap_servers=kafka.address, batch_size=1 << 18, linger_ms=50) as producer:
+        topic = _topic(kafka)
+        for line in path.read_bytes().splitlines():
+            producer.send(topic, line)
     return topic
 
 
 @contextmanager
 def _consumer(kafka: Kafka, redis: Redis, topic: str) -> Iterator[Iterator[Sequence[Any]]]:
     """A new group with a new state, and its decisions as a read-committed reader gets them."""
-    output = _published(kafka, Path(os.devnull))
+    output = _topic(kafka)
     flags = {"brokers": kafka.address, "state": redis.url, "window": WHOLE_WINDOW, "log-level": "warning"}
     flags |= {"input": topic, "output": output, "group": output, "namespace": output}
     options = {"isolation_level": "read_committed", "auto_offset_reset": "earliest"}
@@ -108,7 +121,7 @@ def _consumed(kafka: Kafka, redis: Redis, topic: str, count: int) -> tuple[float
 
 def _latencies(kafka: Kafka, redis: Redis, lines: Sequence[bytes], rate: float) -> list[float]:
     """Milliseconds from when each article was due to be sent until a read-committed reader had its decision."""
-    topic, times = _published(kafka, Path(os.devnull)), list[float]()
+    topic, times = _topic(kafka), list[float]()
     with (
         KafkaProducer(bootstrap_servers=kafka.address, linger_ms=5, batch_size=1 << 18) as producer,
         _consumer(kafka, redis, topic) as decisions,

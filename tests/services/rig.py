@@ -1,6 +1,7 @@
 """Consumers as real processes, with a producer and a read-committed reader that share no code with them."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -46,7 +47,9 @@ class Running(subprocess.Popen):
         self.port = free_port()
         self.log = folder / f"consumer-{self.port}.log"
         with self.log.open("wb") as log:
-            super().__init__([*command, "--metrics-port", str(self.port)], stderr=log, cwd=folder)
+            super().__init__(
+                command, stderr=log, cwd=folder, env=os.environ | {"SAMESTORY_METRICS_PORT": str(self.port)}
+            )
 
     def get(self, path):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))

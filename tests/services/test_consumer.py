@@ -1,15 +1,20 @@
 import json
 import signal
+import sys
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 from kafka import KafkaProducer
 
 from samestory import Detector
 from samestory.consumer.reading import TopicReader
+from samestory.readers.bookmarks import Bookmarks
 from samestory.settings import KafkaSettings, Settings
 from services import free_port
 from tests.services.news import invented
-from tests.services.rig import samestory, wait_until, write_lines
+from tests.services.rig import Running, samestory, wait_until, write_lines
 
 
 def test_all_four_codecs_are_read_and_the_work_is_reported(rig):
@@ -132,3 +137,42 @@ def test_an_article_that_the_engine_fails_on_blocks_nothing(rig):
     decisions = rig.audit()
     assert [decision["verdict"] == "rejected" for decision in decisions] == [False] * 5 + [True] + [False] * 4
     assert [json.loads(letter.value)["id"] for letter in rig.messages(".dead")] == ["poison"]
+
+
+def test_publish_follows_a_feed_and_sends_each_entry_once_across_restarts(rig):
+    def list_entries(*names):
+        items = "".join(f"<item><guid>{name}</guid><title>Story {name}</title></item>" for name in reversed(names))
+        (rig.folder / "next").write_text(f'<rss version="2.0"><channel><title>Desk</title>{items}</channel></rss>')
+        (rig.folder / "next").replace(rig.folder / "feed.xml")
+
+    class Handler(SimpleHTTPRequestHandler):
+        def send_header(self, name, value):
+            if name != "Last-Modified":  # Its one-second steps would hide a change.
+                super().send_header(name, value)
+
+    rig.create()
+    sent, bookmarks = [], rig.folder / "bookmarks"
+    with (
+        HTTPServer(("127.0.0.1", 0), partial(Handler, directory=rig.folder)) as site,
+        TopicReader(KafkaSettings.of(brokers=rig.broker.address), [rig.input], rig.name) as reader,
+    ):
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+
+        def has_sent(last):
+            sent.extend(json.loads(message.value)["id"] for message in reader.read(0.1))
+            return last in sent
+
+        url = f"http://127.0.0.1:{site.server_port}/feed.xml"
+        command = ["publish", url, "--follow", "--poll", "100ms"]
+        command += ["--brokers", rig.broker.address, "--input", rig.input, "--bookmarks", bookmarks]
+        for editions in ["ab", "abc"], ["abcd"]:
+            list_entries(*editions[0])
+            rig.consumers.append(follower := Running([sys.executable, "-m", "samestory", *command], rig.folder))
+            for edition in editions:
+                list_entries(*edition)
+                wait_until(partial(has_sent, edition[-1]))
+            wait_until(lambda: len(Bookmarks(bookmarks).load(url).seen) == len(sent))
+            follower.terminate()
+            follower.wait()
+        site.shutdown()
+    assert sent == list("abcd")
