@@ -52,7 +52,7 @@ function overview({ articles, count, stories }) {
     { hidden: !articles },
     el("p.totals", null, say("totals", articles, count)),
     el("h2.day", null, say("overview")),
-    stories.map((story) => row(story, "started")),
+    stories.map((story) => row(story, "latest")),
     el("p.note", null, say("keys")),
   );
 }

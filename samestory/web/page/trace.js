@@ -24,7 +24,7 @@ export async function traceStored(sequence) {
 }
 
 async function show(node, article) {
-  fill(node, el("p.note", null, say("working")));
+  fill(node, el("p.note", null, say("tracing")));
   const trace = await post("trace", article).catch((error) => void fill(node, el("p.note", null, error.message)));
   if (!trace) return;
   const items = await Promise.all(trace.sources.map(({ sequence }) => get(`articles/${sequence}`).catch(() => null)));

@@ -130,6 +130,10 @@ const WORDS = {
     "粘贴一篇文章，查看每句话来自哪篇已保存的文章。",
   ],
   working: ["Working…", "处理中…"],
+  tracing: [
+    "Tracing… The first trace after a start has to read every stored article.",
+    "正在溯源…服务启动后的首次溯源需要读取全部已保存的文章。",
+  ],
   noSource: ["No stored article is a source of this one.", "已保存的文章中没有它的来源。"],
   original: [(share) => `${share} has no source here`, (share) => `${share} 未找到来源`],
   openStory: ["Open its story", "查看所属事件"],
