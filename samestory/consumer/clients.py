@@ -72,16 +72,16 @@ class Brokers:
             metrics_enabled=False,
         )
 
-    def producer(self, largest: int, transactional_id: str | None = None) -> Any:
-        """It holds messages back until it is flushed, so that each partition's go in one request."""
+    def producer(self, limits: Sequence[int], transactional_id: str | None = None) -> Any:
+        """For topics with these size limits. It holds messages until it is flushed, so that few requests go."""
         return self._connected(
             KafkaProducer,
             transactional_id=transactional_id,
             enable_idempotence=True,
             transaction_timeout_ms=self.milliseconds,
             max_block_ms=self.milliseconds,
-            max_request_size=largest,
-            batch_size=min(largest, 1 << 19),
+            max_request_size=max(limits),
+            batch_size=min(*limits, 1 << 19),
             linger_ms=1000,
             delivery_timeout_ms=4 * self.milliseconds,
             # A transaction that follows hard on another is told to try again, and the client sleeps this long first.

@@ -142,7 +142,6 @@ class Consumer:
         pages = self._store.journal.unannounced()
         if session.note is None or not pages:
             return
-        self._store.sync()
         position = next((at for where, at in session.reader.positions().items() if not where.partition), None)
         if position is None:
             return
@@ -150,6 +149,7 @@ class Consumer:
             chapter = journal.chapter_of(page)
             name = hashlib.sha256(b"%d %b" % (page.version, page.data)).hexdigest()[:16]
             if chapter.correction and not chapter.migrated and session.note != name:
+                self._store.sync()
                 session.commit([session.outputs.of_correction(chapter.correction)], {0: position}, name)
             self._store.journal.announced(page.version)
 

@@ -20,7 +20,7 @@ class Publisher:
         self._brokers = Brokers(kafka)
         (self._topic,) = prepare(self._brokers, [topics.input], topics.partitions)
         with self._brokers.failing():
-            self._producer = self._brokers.producer(self._topic.limit)
+            self._producer = self._brokers.producer([self._topic.limit])
 
     def send(self, arrivals: Sequence[Arrival]) -> None:
         """Returns once the broker has them all."""

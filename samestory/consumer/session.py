@@ -27,7 +27,7 @@ class Session:
         self._first = TopicPartition(topics.input, 0)
         self._note: tuple[object, str] = None, ""
         with ExitStack() as opened, brokers.failing():
-            self._producer = brokers.producer(max(topic.limit for topic in written), transactional_id)
+            self._producer = brokers.producer([topic.limit for topic in written], transactional_id)
             opened.callback(brokers.discard, self._producer)
             self._producer.init_transactions()
             self.reader = opened.enter_context(TopicReader(kafka, [topics.input], settings.group))

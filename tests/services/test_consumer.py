@@ -18,7 +18,7 @@ from tests.services.rig import Running, samestory, wait_until, write_lines
 
 
 def test_all_four_codecs_are_read_and_the_work_is_reported(rig):
-    rig.create()
+    rig.create(output_limit=5000)  # A few decisions fill a batch.
     articles, codecs = invented(80), ["gzip", "snappy", "lz4", "zstd"]
     for number, codec in enumerate(codecs):
         rig.send(articles[20 * number : 20 * number + 20], compression_type=codec, linger_ms=200)
