@@ -27,7 +27,7 @@ from samestory.tracing.columns import AGAINST, Column
 from samestory.tracing.scorer import FILE
 from samestory.tracing.tracer import weigh_candidates
 
-DEPTH, TREES, THRESHOLD = 4, 150, 0.35
+DEPTH, TREES, THRESHOLD = 4, 150, 0.3
 _UNSURE = -1
 _LATER = datetime(2026, 9, 1, 12)  # Than the corpora, so that the scorer sees old texts being copied.
 _SENTENCE = re.compile(r"(?<=[。！？])|(?<=[a-z]{3}[.?]) +(?=[A-Z])|\n\n|\n +")
@@ -136,6 +136,10 @@ def lessons(data: Path) -> Iterator[tuple[str, list[Article], list[Query]]]:
     parts = [Part(article.text, frozenset(filter(None, [source])), least=0.15) for article, source, *_ in asked]
     yield "rewrites", haystack, [*stitched(parts), *strangers, *copies]
 
+    originals = [Article(id=str(n), text=question.original) for n, question in enumerate(asked) if question.source]
+    alone = [whole(question.article, question.source and str(n), least=0.15) for n, question in enumerate(asked)]
+    yield "rewrites, each an article", originals, alone
+
 
 def label(archive: Archive, queries: Sequence[Query]) -> tuple[F32, F64]:
     page, candidates, rows = weigh_candidates(archive.collection, [query.article for query in queries])
@@ -171,8 +175,9 @@ def gather(data: Path, detector: Detector) -> tuple[F32, F64]:
         print(f"{name}: {len(answers):,} pairs, {answers.sum():,.0f} of them sources")
         labelled.append((rows, answers))
     rows, answers = map(np.concatenate, zip(*labelled, strict=True))
-    # In an archive of a few articles, a source and a look-alike both stand without rivals.
-    alone = (rows[:, Column.MARGIN] > 0) & (np.arange(len(rows)) % 3 == 0)
+    # In an archive of a few articles, another filling of a template stands without rivals, like a source.
+    swaps = rows[:, [Column.FIGURES_SWAPPED, Column.NAMES_SWAPPED, Column.TWINS]].any(axis=1)
+    alone = swaps & (rows[:, Column.MARGIN] > 0) & (np.arange(len(rows)) % 3 == 0)
     lonely = rows[alone]
     lonely[:, Column.MARGIN], lonely[:, Column.RIVALS] = lonely[:, Column.LIKENESS], 0
     lonely[:, Column.ROUTINE :] = 0

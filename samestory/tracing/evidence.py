@@ -20,6 +20,8 @@ from samestory.tracing.weights import Weights, weigh
 _MOST_TERMS, _MOST_CROSSED, _NEAR = 1_000, 64, 12
 # Unrelated words reach about this cosine.
 _CHANCE_COSINE = 0.35
+# Shares of a subject's weight that the other article lacks. Two companies of one trade still share the trade's word.
+_SAME_SUBJECT, _OTHER_SUBJECT = 0.25, 0.5
 GRAMS = 1 << 16
 
 
@@ -233,9 +235,10 @@ def _weigh_pairs(
             _lacking(ours, subjects, weights, desk.near, they_have)[1],
             _lacking(theirs, subjects, weights, desk.near, we_have)[1],
         )
-        if foreign:
+        if foreign > _SAME_SUBJECT:
             our_letters, their_letters = letters_of(our_sheet, our_head), letters_of(their_sheet, their_head)
             grams = shared_grams(our_letters, their_letters, desk.grams)
-            row[Column.TWINS.value] = min(1, 2 * foreign) * 2 * grams / max(1, len(our_letters) + len(their_letters))
+            surely = min(1, (foreign - _SAME_SUBJECT) / (_OTHER_SUBJECT - _SAME_SUBJECT))
+            row[Column.TWINS.value] = surely * 2 * grams / max(1, len(our_letters) + len(their_letters))
         _mark_near(our_sheet, our_article, q, desk.near, none)
         _mark_near(their_sheet, their_article, s, desk.near, none)

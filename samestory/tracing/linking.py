@@ -26,7 +26,7 @@ _VERBATIM, _STRANGERS = 0.75, 3
 _RELATED = 0.25
 _OPENING_TERMS = 100
 # An article draws on a source that gave it one of these shares with its weight. An uncommon word weighs about 5.
-_ENOUGH = (0.0, 35.0), (0.3, 20.0), (0.7, 0.0)
+_ENOUGH = (0.0, 27.0), (0.3, 18.0), (0.7, 0.0)
 # Shown side by side, sentences this alike are counterparts, whether or not one is the other's source.
 _COUNTERPART = 0.35
 
@@ -50,7 +50,7 @@ def link(queries: Sheet, candidates: Candidates, rows: F32, chances: F64, thresh
     ours, theirs = _Openings(queries, weights), _Openings(candidates.sheet, weights)
     for sentence, (start, end) in enumerate(pairwise(np.searchsorted(candidates.ours, np.arange(size + 1)).tolist())):
         pairs = np.arange(start, end)
-        copies = pairs[likeness[pairs] >= _VERBATIM]
+        copies = pairs[(likeness[pairs] >= _VERBATIM) & (misses[pairs, 0] == 0)]
         if len(copies) >= _STRANGERS - 1:
             holders = [theirs.holder(*place) for place in zip(articles[copies], candidates.theirs[copies], strict=True)]
             boilerplate[sentence] = _is_boilerplate(ours.holder(owners[sentence], sentence), holders)

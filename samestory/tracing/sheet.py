@@ -84,9 +84,10 @@ def join(sheets: Sequence[Sheet]) -> Sheet:
 
 
 def make_sheet(reading: Reading, when: F64, vectors: I8) -> tuple[Sheet, Spans]:
-    text, _, tokens, ids, (mentions, figures, _, cue, alias) = reading
+    text, _, tokens, ids, (mentions, figures, claims, cue, alias) = reading
     uses = np.zeros(len(text.chars), np.uint8)
-    _mark_names(mentions.role, mentions.start, mentions.end, uses)
+    is_name = (mentions.role != batch.SUBJECT) | np.repeat(claims.named, np.diff(mentions.first_mention))
+    _mark_names(mentions.role[is_name], mentions.start[is_name], mentions.end[is_name], uses)
     sorts = figures.kind.astype(np.int64) << 8 | figures.unit
     room = len(tokens.start)
     terms, first_term = np.empty(room, np.uint32), np.zeros(len(text.first_char), np.int64)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _K1, _B = 1.2, 0.75  # BM25's usual values.
 _QUERY_TERMS, _NAMED_TERMS = 64, 5
+_MOST_KEYWORDS = 4  # A query this short has no subject or facts for the ranker to give reasons about.
 _SPARE = 20  # Candidates that are ranked beyond those asked for.
 _WIDEST = 1_000  # Candidates among which given articles are ranked.
 # Articles that share no term are similar only if their vectors are at least this close.
@@ -28,7 +29,7 @@ _LEAST_COSINE = 0.6
 
 
 class Fusion(NamedTuple):
-    """The weights of the reciprocal ranks, and the constant that is added to a rank."""
+    """The weights of the reciprocal ranks and of the ranker's probability; and the constant that is added to a rank."""
 
     bm25: float = 1.0
     vectors: float = 0.5
@@ -54,6 +55,7 @@ def find_similar(collection: Collection, detector: "Detector", query: Article, t
     judged = detector.weigh([(article, query) for article, _ in cited])
     scores = fuse(pool, np.array([candidate.score for candidate in judged]))
     spellings = _spellings(page, collection.index)
+    is_prose = len(page.sheet.terms) > _MOST_KEYWORDS
     found = []
     for i in np.argsort(-scores, kind="stable")[:top]:
         held = set((collection.index.take(pool.numbers[i : i + 1]).terms & IDENTITY).tolist())
@@ -65,7 +67,7 @@ def find_similar(collection: Collection, detector: "Detector", query: Article, t
                 same_event=judged[i].score,
                 bm25=round(pool.bm25[i], 2),
                 cosine=round(pool.cosine[i], 3),
-                reasons=[f"shared terms: {shared}" if shared else "close in meaning", *judged[i].reasons],
+                reasons=[f"shared terms: {shared}" if shared else "close in meaning", *judged[i].reasons * is_prose],
             )
         )
     return found

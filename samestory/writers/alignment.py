@@ -27,7 +27,7 @@ def show_trace(trace: Trace) -> None:
     shares.add_row(f"{trace.original:.0%}", Text("original", "green"))
     console.print(shares)
     if trace.sources:
-        labels = {source.number: f"[{place}] " for place, source in enumerate(trace.sources, 1)}
+        labels = {source.number: f"[{place}]" for place, source in enumerate(trace.sources, 1)}
         console.print(_columns("source", "article", (_row(sentence, labels) for sentence in trace.sentences)))
     console.print()
 

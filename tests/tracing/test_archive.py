@@ -102,7 +102,9 @@ def test_following_live_state_gains_and_forgets_with_the_journal(archive_of):
         (source,) = archive.trace(STITCHED).sources
         assert (source.id, source.sequence, source.story) == ("ferry", 0, decision.story)
         for day in range(1, 29):
-            live.add_many({"text": f"{OWN} {day}/{n}", "published": f"2026-04-{day:02}T10:00:00Z"} for n in range(20))
+            live.add_many(
+                {"text": f"Tide table {day}/{n}", "published": f"2026-04-{day:02}T10:00:00Z"} for n in range(20)
+            )
             archive.follow(live.store)
         live.add(BANK | {"published": "2026-04-29T10:00:00Z"})
         archive.follow(live.store)
