@@ -1,12 +1,15 @@
 """The parts that need the neural extra, on the real sentence-transformer or on a tiny one with its architecture."""
 
+import json
 import random
+import shutil
 
 import numpy as np
 import pytest
 import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
+from samestory import Detector
 from samestory.article import Article
 from samestory.errors import ModelError
 from samestory.features.arrays import unit
@@ -15,6 +18,8 @@ from samestory.features.vocabulary import Vocabulary
 from samestory.fitting.judges import focal_loss
 from samestory.fitting.opinion import fit_opinion
 from samestory.fitting.words import fit_words
+from samestory.model import DEFAULT_FOLDER
+from tests.command_line import DEMO
 from tests.invented import TOPICS, corpus, cosines, encode, half
 
 WORDS = [word for topic in TOPICS for word in topic]
@@ -108,3 +113,13 @@ def test_too_few_labels_are_refused(tiny, tmp_path):
     texts, answers = invented_pairs(12, seed=0)
     with pytest.raises(ModelError, match="there are 12"):
         fit_opinion(texts, answers, np.arange(12), np.zeros_like(answers), tmp_path, tiny)
+
+
+def test_a_second_opinion_moves_scores_alike_in_any_batch(tiny, tmp_path):
+    shutil.copytree(DEFAULT_FOLDER, tmp_path, dirs_exist_ok=True)
+    texts, answers = invented_pairs(300, seed=0)
+    fit_opinion(texts, answers, np.arange(300) // 3 % 2, np.zeros_like(answers), tmp_path, tiny)
+    news = [json.loads(line) for line in DEMO.read_text("utf-8").splitlines()]
+    whole, single = (Detector(model=tmp_path, batch_size=size).add_many(news) for size in (256, 1))
+    assert whole == single
+    assert [d.match for d in whole] != [d.match for d in Detector().add_many(news)]
