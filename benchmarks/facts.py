@@ -4,6 +4,7 @@ import argparse
 import re
 import time
 from collections.abc import Iterable, Iterator
+from datetime import date
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -37,7 +38,7 @@ class Reader:
 
     def prepare(self, articles: list[Article]) -> tuple[Text, Tokens, I32]:
         text, _ = clean(articles)
-        epoch = np.datetime64("1970-01-01").item().toordinal()
+        epoch = date(1970, 1, 1).toordinal()
         days = [article.published.toordinal() - epoch if article.published else NO_DAY for article in articles]
         return text, self._segmenter.tokens(text), np.array(days, np.int32)
 

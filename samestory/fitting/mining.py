@@ -29,7 +29,7 @@ _TITLE = _any_of("title", "president", "premier", "leader", "foreign", "defence"
 _LETTER = "[A-Za-z\u4e00-\u9fff]"
 _FILER = re.compile(
     rf"(?:^|[，。】、；]|\d日)(\*?{_LETTER}{{2,7}})"
-    r"(?:[(（](?:S[HZ] ?)?\d{5,6}[.,，)）]|(?:发布)?公告[，称]|在互动平台)"
+    r"(?:[(（](?:S[HZ] ?)?\d{5,6}[.,，)）]|(?:发布)?公告[，称]|在互动平台|股价[大上下涨跌]|CEO|美股盘[前后])"
 )
 _REGISTERED = re.compile(
     rf"(?:[，。、：与对向由]|子公司|股东)({_LETTER}{{2,}}(?:（{_LETTER}+）)?{_LETTER}*?有限(?:责任)?公司)"
@@ -40,15 +40,18 @@ _SPEAKER = re.compile(
 _BYLINE = re.compile(rf"^【?(\*?[A-Za-z]*{_LETTER}{{2,7}})：")
 _LIST = re.compile(rf"(?<=[，、])(?:{_LETTER}{{2,6}}、){{2,}}")
 _NO_NAME = re.compile(
-    _any_of("speech", "kicker", "roundup", "market", "predicate", "stop", "title", "itself", "denial") + "|的|公司|股东"
+    _any_of("speech", "kicker", "roundup", "market", "predicate", "stop", "title", "itself", "denial")
+    + "|的|公司|股东|在|[称说了将曾案]$"
 )
+_GRAMMAR_TAGS = ("t", "d", "r", "c", "p", "f")  # jieba's times, adverbs, pronouns and the like.
+_ENDINGS = tuple(listed_words("legal", "trade", "body"))
 _PROPER_TAGS = ("nr", "ns", "nz", "x", "eng")
 
 _CAPITALISED = r"[A-Z][A-Za-z-]*[a-z]"
 _FIRM = re.compile(r"^<?((?:[A-Z][\w.'&-]*,? ){1,5}(?:Inc|Corp|Co|Ltd|Plc|PLC|AG|NV|SA))>? (?:said|<)")
 _TITLED = re.compile(rf"\b(?i:{_TITLE}) ({_CAPITALISED}(?: [A-Z]\.)? {_CAPITALISED})(?=,| [a-z(])")
 # A short name may be a common word too, unless at least this share of its uses are where only names stand.
-_LEAST_SHARE = 0.02
+_LEAST_SHARE = 0.01
 _FEWEST_TITLES = 8  # A word that follows a title and a first name this often is a surname wherever it stands.
 
 
@@ -103,13 +106,17 @@ def _chinese_names(articles: Sequence[Article]) -> tuple[dict[str, int], Counter
 
 
 def _could_be_name(name: str) -> bool:
-    return name not in place_names() and not _NO_NAME.search(name.lower())
+    words = rjieba.tag(name)
+    is_grammar = words[0][1] in _GRAMMAR_TAGS and len(words[0][0]) > 1
+    return not (is_grammar or name in place_names() or _NO_NAME.search(name.lower()))
 
 
 def _is_transcribed(name: str) -> bool:
     """Whether it holds no common word, as a person's name does not."""
     words = rjieba.tag(name)
-    return all(len(word) == 1 or tag.startswith(_PROPER_TAGS) for word, tag in words) and words[-1][1][0] not in "vpcd"
+    return all(len(word) == 1 or tag.startswith(_PROPER_TAGS) for word, tag in words) and not any(
+        tag[0] in "vpcdr" for _, tag in (words[0], words[-1])
+    )
 
 
 def _is_one_name(byline: str, known: set[str]) -> bool:
@@ -119,8 +126,8 @@ def _is_one_name(byline: str, known: set[str]) -> bool:
     if parts & known or any(tag == "v" and len(word) > 1 for word, tag in words[1:]):
         return False
     if len(words) == 1:
-        return bool(words[0][1].startswith((*_PROPER_TAGS, "nt", "j")))
-    return len(byline) < 5 or not words[-1][1].startswith("nr")
+        return bool(words[0][1].startswith((*_PROPER_TAGS, "nt", "j")) and words[0][1] != "ns")
+    return byline.endswith(_ENDINGS) or (len(byline) < 5 and _is_transcribed(byline) and words[0][1] != "ns")
 
 
 def _shortest(names: Iterable[str]) -> Iterator[str]:

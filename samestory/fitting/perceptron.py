@@ -10,10 +10,10 @@ from samestory.features.facts.tagger import FEATURES, LABELS, add_up, decode, de
 from samestory.kernels import F64, I8, I32, I64, U8, kernel
 
 ROWS = 2**17
-_EPOCHS = 4
-_MARGIN = 12
+_EPOCHS = 6
+_MARGIN = 30
 # The share of features hidden at each step, so that context must tell a name that no list has.
-_DROPOUT = 0.15
+_DROPOUT = 0.1
 _FORBIDDEN = 1 << 30
 
 

@@ -61,7 +61,8 @@ def judge(page: Page, heads: Heads, first: int, stop: int, claims: Claims, artic
         marks = page.marks[token]
         if marks & CLAUSE:
             negation, verbs = first - _NEGATION_REACH - 1, 0
-        if marks & (NAMED | JOINED):
+        quoted = first < token < stop - 1 and sign(page, token - 1) == ord("“") and sign(page, token + 1) == ord("”")
+        if marks & (NAMED | JOINED) or quoted:
             continue
         under_negation = token - negation <= _NEGATION_REACH
         if marks & NEGATION:
@@ -105,6 +106,7 @@ def _is_nominal(page: Page, heads: Heads, token: int) -> bool:
 def is_roundup(page: Page, first: int, lead: int, lead_stop: int, named: bool) -> bool:
     """By a word such as 要闻 that ends the first clause, a headline of three items, or an unnamed numbered list."""
     items, opening = 1, clause_stop(page, first, lead)
+    opening = clause_stop(page, opening, lead) if opening < lead and page.marks[opening - 1] & FIGURE else opening
     for token in range(first, lead):
         closes = token + 1 >= opening or page.marks[token + 1] & FIGURE or sign(page, token + 1) != 0
         if token < opening and page.marks[token] & (ROUNDUP | NAMED) == ROUNDUP and closes:
@@ -144,7 +146,7 @@ def _worth(page: Page, heads: Heads, token: int) -> int:
         return 4
     if part == VERB:
         return 4 if page.end[token] - page.start[token] > 1 else 3
-    return 2 * (part == VERBAL_NOUN)
+    return 2 if part == VERBAL_NOUN else 0
 
 
 @inner
@@ -159,6 +161,7 @@ def _past_asides(page: Page, token: int, stop: int) -> int:
         elif mark == ord("、"):
             while token + 1 < stop and page.marks[token + 1] & NAMED:
                 token += 1
+            token += token + 1 < stop and page.chars[page.start[token + 1]] == ord("等")
         elif after < stop and (
             marks & SOURCING or (marks & (SPEECH | DATED | FIGURE) and _says_nothing(page, token, after))
         ):
@@ -221,7 +224,7 @@ def find_cause(page: Page, first: int, stop: int) -> tuple[int, int]:
                 return page.start[token], end
         elif marks == UNDER:
             for other in range(token + 2, clause_stop(page, token, stop)):
-                if page.marks[other] & EFFECT:
+                if page.marks[other] & EFFECT and not (other == token + 2 and page.marks[token + 1] & STOP):
                     return page.start[token], page.end[other]
         elif marks == CONSEQUENCE and page.start[token] - page.start[clause] > 2:
             last = token - 1

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samestory.features.batch import HAN, STOP, WORD, Text, Tokens
+from samestory.features.batch import HAN, SPEECH, STOP, WORD, Text, Tokens
 from samestory.features.facts.cues import mark_words
-from samestory.features.facts.page import CLAUSE, FIGURE, Page, is_capital, sign
+from samestory.features.facts.page import CLAUSE, COVERED_SHIFT, FIGURE, Page, is_capital, sign
 from samestory.features.tokenising import hash_span
 from samestory.kernels import I32, I64, U8, U32, inner, kernel
 
@@ -99,7 +99,9 @@ def _copy(whole: Page, exact: I64, first: int, stop: int, parts: U32, page: Page
         start, end, kind, marks = whole.start[token], whole.end[token], whole.kind[token], whole.marks[token]
         word = exact[token]
         part = _part(parts, word) if kind <= WORD else UNKNOWN
-        step = 1 if kind == HAN and part == UNKNOWN and not marks & FIGURE else end - start
+        figure_end = (start + (marks >> COVERED_SHIFT) if marks >> COVERED_SHIFT else end) if marks & FIGURE else start
+        doubtful = part == UNKNOWN or marks & FIGURE or (marks & SPEECH and end - start > 3)  # 某某电子公告
+        step = 1 if kind == HAN and figure_end < end and doubtful else end - start
         for at in range(start, end, step):
             if count == limit:
                 return count
@@ -107,11 +109,19 @@ def _copy(whole: Page, exact: I64, first: int, stop: int, parts: U32, page: Page
                 word = hash_span(whole.chars, at, at + 1)
                 part = _part(parts, word)
             page.start[count], page.end[count], page.kind[count] = at, at + step, kind
-            page.marks[count] = marks if marks & FIGURE else 0
+            page.marks[count] = FIGURE if at < figure_end else 0
             heads.source[count], heads.word[count], heads.part[count] = token, word, part
             heads.case[count] = LOWER if kind == HAN else _case(whole, token)
+            if kind == WORD and part == UNKNOWN and heads.case[count] == LOWER and _is_inflected(whole, start, end):
+                heads.part[count] = VERB
             count += 1
     return count
+
+
+@inner
+def _is_inflected(page: Page, start: int, end: int) -> bool:
+    """A rare word in -es or -ed, such as "capsizes", is most often a verb."""
+    return bool(end - start > 4 and page.chars[end - 2] == ord("e") and page.chars[end - 1] in (ord("s"), ord("d")))
 
 
 @inner

@@ -103,6 +103,13 @@ def _past_place(page: Page, start: int, end: int) -> int:
 
 
 @inner
+def own_name_start(page: Page, start: int, end: int) -> int:
+    """Where a registered Chinese name has the firm's own name, after its town. For any other name, its end."""
+    registered = is_han(page.chars[start]) and end - _without(page, LEGAL_FORMS, start, end) >= _FULL_FORM
+    return _past_place(page, start, end) if registered else end
+
+
+@inner
 def organisation_key(page: Page, start: int, end: int) -> int:
     """That of the name without its legal form. 山东罗欣药业集团股份有限公司 also loses its province."""
     registered = False
@@ -127,7 +134,7 @@ def organisation_key(page: Page, start: int, end: int) -> int:
             if after + _SHORTEST <= end and match(page, TRADES, after, end)[0] != end:
                 start = after
             for at in range(end - 1, start + _SHORTEST - 1, -1):
-                end = match(page, TRADES, at, end)[0] or end
+                end = at if page.chars[at] == ord("(") else match(page, TRADES, at, end)[0] or end
         else:
             break
     return listed_key(page, start, end)

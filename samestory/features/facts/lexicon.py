@@ -1,7 +1,5 @@
 """Read every language's word lists, and a user's aliases, into one table."""
 
-import csv
-import itertools
 import tomllib
 import zlib
 from collections.abc import Iterator
@@ -11,16 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samestory.errors import SettingsError
 from samestory.features import batch
-from samestory.features.characters import to_codes, to_string
+from samestory.features.characters import to_codes
 from samestory.features.facts import page
+from samestory.features.facts.aliases import read_aliases
 from samestory.features.facts.page import CALENDAR, CURRENCIES, DATES, NAMES, NUMERALS, OFFICES, UNITS, WORDS
-from samestory.features.normalising import normalise
 from samestory.kernels import F64, I64
 
 _LANGUAGES = Path(__file__).parent.parent / "languages"
-LONGEST_ALIAS = 200
 UNIT_NAMES = ["", *(_LANGUAGES / "units.txt").read_text("utf-8").splitlines()[1:]]
 YEARS, MONTHS, PEOPLE, PER_CENT = map(UNIT_NAMES.index, ("year", "month", "people", "%"))
 
@@ -35,6 +31,7 @@ _CALENDAR = ("months", "doubtful_months", "days", "weekdays", "dayparts", "vague
 MEASURE, COUNT, NAMING = range(1, 4)
 _UNITS = ("measures", "counts", "ordinals")
 UNIT_SHIFT = 4
+UNIT_KIND = (1 << UNIT_SHIFT) - 1
 # A weekday's amount is its number plus 7 for each week after this one, plus this if the week is named at all.
 NAMED_WEEK = 100
 # Bits of the amount of an entry of NAMES.
@@ -77,6 +74,9 @@ _MARKS = {
     "trade": page.SUFFIX,
     "body": page.SUFFIX,
     "setting": page.SETTING,
+    "and": page.AND,
+    "between": page.BETWEEN,
+    "division": page.DIVISION,
     "relay": page.RELAY,
     "under": page.UNDER,
     "effect": page.EFFECT,
@@ -104,7 +104,8 @@ class Lexicon(NamedTuple):
 
 def load_lexicon(aliases: Path | None) -> Lexicon:
     entries = dict(_word_entries())
-    _add_names(entries, [*_built_in_names(), *(_read_aliases(aliases) if aliases else ())])
+    own = [[(folded, _capitals(name)) for name, folded in group] for group in read_aliases(aliases)] if aliases else []
+    _add_names(entries, [*_built_in_names(), *own])
     words = [word for _, word in entries]
     first_char = np.cumsum([0, *map(len, words)])
     codes, amounts = zip(*entries.values(), strict=True)
@@ -140,8 +141,8 @@ def _word_entries() -> Entries:
             for word in _split(listed):
                 entries[OFFICES, word] = (0 if office == "itself" else zlib.crc32(office.encode()), 0.0)
                 mark(word, page.TITLE)
-        for name, listed in lists.items():
-            for word in _split(listed):
+        for name, words in lists.items():
+            for word in _split(words):
                 if name in _MARKS:
                     mark(word, _MARKS[name])
                 if name in _TABLES:
@@ -221,33 +222,6 @@ def _capitals(name: str) -> int:
     return NEEDS_CAPITAL * name[0].isupper() | NEEDS_CAPITALS * (
         len(name) > 1 and name[:2].isupper() and name[1].isalpha()
     )
-
-
-def _read_aliases(path: Path) -> Iterator[Group]:
-    try:
-        lines = path.read_text("utf-8-sig").splitlines()
-    except (OSError, UnicodeError) as error:
-        raise SettingsError(f"cannot read the aliases {path} as UTF-8: {error}") from None
-    commas = str.maketrans("，、\t;；=|", ",,,,,,,")
-    groups = []
-    for number, line in enumerate(lines, 1):
-        try:
-            cells = next(csv.reader([line.partition(" #")[0].translate(commas)], skipinitialspace=True))
-        except csv.Error as error:
-            raise SettingsError(f"{path} line {number}: {error}") from None
-        names = [name for cell in cells if (name := cell.strip())]
-        if not names or names[0].startswith("#"):
-            continue
-        if len(names) < 2 or max(map(len, names)) > LONGEST_ALIAS:
-            raise SettingsError(
-                f"{path} line {number}: expected two or more names of up to {LONGEST_ALIAS} characters, with commas"
-            )
-        groups.append(names)
-    folded = normalise([name for names in groups for name in names])
-    text, bounds = to_string(folded.chars), folded.first_char.tolist()
-    spellings = (text[start:end].strip() for start, end in itertools.pairwise(bounds))
-    for names in groups:
-        yield [(spelling, _capitals(name)) for name, spelling in zip(names, spellings, strict=False) if spelling]
 
 
 def _add_names(entries: Entries, groups: list[Group]) -> None:

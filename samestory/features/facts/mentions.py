@@ -20,9 +20,10 @@ from samestory.features.batch import (
 from samestory.features.batch import STOP as STOP_WORD
 from samestory.features.facts.claims import IS_PLANNED, find_action, find_cause, is_roundup, judge
 from samestory.features.facts.heads import LONGEST, NOUN, PARTICLE, Heads, is_cut
-from samestory.features.facts.identifiers import code_at, label_medicines
-from samestory.features.facts.keys import listed_key, short_end
-from samestory.features.facts.names import END, FIRST, KEY, KIND, START, STOP, collect_names, label_firm
+from samestory.features.facts.identifiers import code_at
+from samestory.features.facts.keys import listed_key, own_name_start, short_end
+from samestory.features.facts.labelling import label_addresses, label_firm, label_medicines
+from samestory.features.facts.names import END, FIRST, KEY, KIND, START, STOP, collect_names
 from samestory.features.facts.page import ALIASED, CUES, JOINED, LISTED_PLACE, Page, hash_letters, is_capital
 from samestory.features.facts.subjects import find_subject, past_label
 from samestory.features.facts.tagger import LOCATION, MEDICINE, ORGANISATION
@@ -31,6 +32,9 @@ from samestory.kernels import I32, I64, U8, U32, inner, kernel
 
 MOST_MENTIONS = 48  # For one article. A list of the day's risers comes near it.
 _FEWEST_INITIALS = 3
+_OWN_NAME = (
+    2  # In characters. The short form of a registered name nearly always opens with this many, or twice as many.
+)
 
 
 @kernel
@@ -60,6 +64,7 @@ def find_mentions(
         label_firm(page, heads, title, lead, labels)
         for side in range(2):
             opening, closing = (lead, stop) if side else (title, lead)
+            label_addresses(page, heads, opening, closing, labels)
             label_medicines(page, heads, opening, closing, labels)
             count, total = total, collect_names(page, heads, labels, opening, closing, names, total)
 
@@ -124,7 +129,7 @@ def _add(page: Page, out: Mentions, article: int, role: int, start: int, end: in
 @inner
 def _add_name(page: Page, heads: Heads, name: I64, initials: U32, out: Mentions, article: int) -> None:
     """An organisation is a NAME again under each key that another article may know it by: a listed name within it,
-    its name without its trade, and its initials."""
+    its name without its town or trade, and its initials."""
     first, start, end, kind = name[FIRST], name[START], name[END], name[KIND]
     role = PLACE if kind == LOCATION else IDENTIFIER if kind == MEDICINE else NAME
     _add(page, out, article, role, start, end, name[KEY])
@@ -147,7 +152,11 @@ def _add_name(page: Page, heads: Heads, name: I64, initials: U32, out: Mentions,
             count += 1
             if count >= _FEWEST_INITIALS and hash_letters(page.chars, start, page.end[token]) == name[KEY]:
                 _add(page, out, article, NAME, start, end, hash_letters(initials, 0, count))
-    if kind == ORGANISATION and not page.marks[first] & LISTED_PLACE:
+    own = own_name_start(page, start, end)
+    if kind == ORGANISATION and own + 2 * _OWN_NAME < end:
+        _add(page, out, article, NAME, start, end, listed_key(page, own, own + _OWN_NAME))
+        _add(page, out, article, NAME, start, end, listed_key(page, own, own + 2 * _OWN_NAME))
+    elif kind == ORGANISATION and not page.marks[first] & LISTED_PLACE:
         distinct = (
             page.kind[first] == WORD and not NOUN <= heads.part[first] <= PARTICLE and page.end[first] - start > 2
         )

@@ -1,16 +1,16 @@
 """The names of a headline or lead: the tagger's labels, corrected by the lists, each with its key."""
 
-from samestory.features.batch import HAN, SPEECH, WORD
+from samestory.features.batch import DONE, HAN, NEGATION, PLANNED, SPEECH, WORD
 from samestory.features.batch import STOP as STOP_WORD
-from samestory.features.facts.heads import CAPITALISED, LOWER, MIXED, PROPER, TOPONYM, VERB, Heads, is_cut
+from samestory.features.facts.heads import CAPITALISED, MIXED, PROPER, TOPONYM, VERB, Heads, is_cut
 from samestory.features.facts.keys import medicine_key, organisation_key, person_key, place_key
 from samestory.features.facts.lexicon import IS_PLACE
 from samestory.features.facts.page import (
     ALIASED,
     CLAUSE,
     CUES,
+    DATED,
     DIVISIONS,
-    FIGURE,
     JOINED,
     KICKER,
     LISTED_PLACE,
@@ -39,8 +39,6 @@ from samestory.kernels import I64, U8, inner
 FIRST, STOP, START, END, KIND, KEY = range(6)
 COLUMNS = 6
 _LONGEST_DIVISION = 5  # In characters.
-_LONGEST_FIRM = 8  # In tokens.
-_IN_FIRM = (0, *map(ord, "&.-/"))
 _GENERIC = SUFFIX | KICKER  # 公司 and 外媒 alone name nobody.
 
 
@@ -60,6 +58,7 @@ def collect_names(page: Page, heads: Heads, labels: U8, first: int, stop: int, n
             reach, _, bits = match(page, NAMES, start, last)
             listed = marks & (ALIASED | JOINED) == ALIASED
             place_end = reach if int(bits) & IS_PLACE and (listed or reach == start + 1) else 0
+            stray = reach + 1 == end and not place_end and not page.marks[after - 1] & SUFFIX  # 沪指拉
             address = (
                 place_end
                 and place_end < end
@@ -69,7 +68,7 @@ def collect_names(page: Page, heads: Heads, labels: U8, first: int, stop: int, n
             if (
                 listed
                 and reach
-                and (kind in (0, LOCATION) or reach >= end or address)
+                and (kind in (0, LOCATION) or reach >= end or address or stray)
                 and (kind != MEDICINE or reach > end)
             ):
                 kind, end = LOCATION if place_end else (PERSON if kind == PERSON else ORGANISATION), reach
@@ -118,7 +117,8 @@ def _tagged(page: Page, heads: Heads, labels: U8, token: int, first: int, stop: 
         formal = kind == ORGANISATION and marks & SUFFIX and (chinese or heads.case[after])
         if not (labels[after] == 2 * kind or marks & (ALIASED | JOINED) == ALIASED | JOINED or formal):
             break
-        speaks = chinese and marks & (SPEECH | KICKER) and not formal and page.end[after] - page.start[after] > 1
+        long = page.end[after] - page.start[after] > 1 or (after + 1 < stop and page.marks[after + 1] & JOINED)
+        speaks = chinese and long and marks & (SPEECH | KICKER) and not formal
         if speaks or (mark == ord(")") and not bracket):
             break
         bracket = after if mark == ord("(") else 0 if mark == ord(")") else bracket
@@ -127,7 +127,15 @@ def _tagged(page: Page, heads: Heads, labels: U8, token: int, first: int, stop: 
     after = bracket or after
     while after > token + 1 and _dangles(page, after - 1):
         after -= 1
-    return 0 if generic else kind, after
+    verb = heads.part[token] == VERB and page.kind[token] == HAN and page.end[token] - page.start[token] > 1
+    clause = verb and after > token + 1 and not page.marks[after - 1] & SUFFIX and kind != MEDICINE
+    length = page.end[token] - page.start[token]
+    cue = (
+        page.kind[token] == HAN
+        and page.marks[token] & (DATED | DONE | PLANNED | NEGATION)
+        and (length > 1 or page.marks[after - 1] & CUES)
+    )
+    return 0 if generic or clause or cue else kind, after
 
 
 @inner
@@ -140,22 +148,6 @@ def _is_character(page: Page, token: int) -> bool:
 def _dangles(page: Page, token: int) -> bool:
     stop_word = page.kind[token] == WORD and page.marks[token] & STOP_WORD and not is_capital(page, page.start[token])
     return bool(stop_word or sign(page, token) not in (0, ord("."), ord(")")))
-
-
-@inner
-def label_firm(page: Page, heads: Heads, first: int, stop: int, labels: U8) -> None:
-    """The words that open a headline are one firm if a legal form or a <TICKER> ends them, however common they are."""
-    first += first < stop and sign(page, first) == ord("<")
-    after = first
-    for token in range(first, min(stop, first + _LONGEST_FIRM)):
-        marks, mark = page.marks[token], sign(page, token)
-        acts = marks & (CUES | FIGURE) or (heads.part[token] == VERB and heads.case[token] == LOWER)
-        if mark == ord("<") or page.kind[token] == HAN or (token > first and acts) or mark not in _IN_FIRM:
-            after = token if mark == ord("<") else after
-            break
-        after = token + 1 if marks & SUFFIX and token > first and is_capital(page, page.start[token]) else after
-    for token in range(first, after):
-        labels[token] = 2 * ORGANISATION - (token == first)
 
 
 @inner

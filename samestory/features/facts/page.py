@@ -43,6 +43,9 @@ CUES = 2 * STOP - 1
     OPENER,
     TITLE,  # Of a person.
     SUFFIX,  # Of an organisation: its legal form or its trade.
+    AND,
+    BETWEEN,
+    DIVISION,
     RELAY,
     SETTING,
     UNDER,
@@ -56,7 +59,9 @@ CUES = 2 * STOP - 1
     JOINED,  # It continues the entry of the token before, whose marks it has, without the cue.
     FIGURE,
     NAMED,
-) = (1 << bit for bit in range(CUES.bit_length(), CUES.bit_length() + 38))
+) = (1 << bit for bit in range(CUES.bit_length(), CUES.bit_length() + 41))
+# From this bit up: how many characters a figure covers of a token that it ends within, as in 3板华.
+COVERED_SHIFT = 54
 
 SPACE = ord(" ")
 _MULTIPLIER = 0x2545F4914F6CDD1D  # That of xorshift64* (Vigna, 2016).

@@ -2,21 +2,25 @@
 
 from typing import NamedTuple
 
-from samestory.features.batch import HAN, PUNCTUATION, SPEECH
+from samestory.features.batch import HAN, NUMBER, PUNCTUATION, SPEECH, WORD
 from samestory.features.batch import STOP as STOP_WORD
-from samestory.features.facts.heads import LOWER, PARTICLE, VERB, Heads, is_cut
+from samestory.features.facts.heads import LOWER, NOUN, PARTICLE, VERB, VERBAL_NOUN, Heads, is_cut
 from samestory.features.facts.keys import listed_key, organisation_key
 from samestory.features.facts.names import END, FIRST, KEY, KIND, START, STOP
 from samestory.features.facts.page import (
+    ALIASED,
     BECAUSE,
+    CLAUSE,
     CUES,
     DATED,
     FIGURE,
     JOINED,
     KICKER,
+    LISTED_PLACE,
     MARKET,
     NAMED,
     PREDICATE,
+    RELAY,
     ROUNDUP,
     SETTING,
     SOURCING,
@@ -74,7 +78,8 @@ def find_subject(page: Page, heads: Heads, first: int, stop: int, names: I64, co
         if page.marks[token] & NAMED or not page.marks[token] & (SOURCING | BECAUSE | SETTING) or after == stop:
             subject = _clause_subject(page, heads, token, after, names, count)
             subject = _by_lead(page, subject, token, after, names, count, total)
-            if subject.named and (subject.stop < stop or not plain.end):
+            relays = after < stop and after - token > 2 and page.marks[after - 2] & RELAY  # 港交所文件显示,
+            if subject.named and not relays and (subject.stop < stop or not plain.end):
                 return subject
             plain = plain if plain.end else subject
         token = after
@@ -131,18 +136,27 @@ def _is_ticker_of(page: Page, subject: Subject, bracket: int) -> bool:
 def _clause_subject(page: Page, heads: Heads, first: int, stop: int, names: I64, count: int) -> Subject:
     opening = first
     while first < stop and not page.marks[first] & NAMED:
-        filler = page.marks[first] & (FIGURE | DATED | STOP_WORD | KICKER) or page.kind[first] == PUNCTUATION
+        stop_word = page.marks[first] & STOP_WORD and not _is_in_word(page, heads, first, stop)
+        filler = stop_word or page.marks[first] & (FIGURE | DATED | KICKER) or page.kind[first] == PUNCTUATION
         filler = filler or (page.marks[first] & SPEECH and first > opening and page.marks[first - 1] & KICKER)
-        if not filler or sign(page, first) in (ord("《"), ord("*")):
+        glued = page.kind[first] == NUMBER and first + 1 < stop and page.kind[first + 1] == WORD
+        glued = glued and page.end[first] == page.start[first + 1] and not page.marks[first + 1] & FIGURE  # 6G
+        if (
+            not filler
+            or (glued and page.end[first + 1] - page.start[first] < 3)
+            or sign(page, first) in (ord("《"), ord("*"))
+        ):
             break
         first += 1
     if first == stop:
         return Subject(0, 0, stop, 0, False)
     start = page.start[first]
-    if sign(page, first) == ord("《"):
-        for token in range(first + 2, stop):
+    work = first + (first + 1 < stop and heads.part[first] == NOUN and not page.marks[first] & NAMED)  # 影片《…》
+    if sign(page, work) == ord("《"):
+        for token in range(work + 2, stop):
             if sign(page, token) == ord("》"):
-                return Subject(start, page.end[token], token + 1, listed_key(page, start + 1, page.start[token]), True)
+                key = listed_key(page, page.end[work], page.start[token])
+                return Subject(page.start[work], page.end[token], token + 1, key, True)
     after, reach, market = _phrase(page, heads, first, stop)
     chosen, within = -1, 0
     for row in range(count):
@@ -151,7 +165,9 @@ def _clause_subject(page: Page, heads: Heads, first: int, stop: int, names: I64,
         ):
             chosen = row if chosen < 0 or _outranks(page, names, row, chosen) else chosen
             within += names[row, KIND] != LOCATION
-    if market > first and (chosen < 0 or names[chosen, KIND] == LOCATION or page.kind[market] == HAN):
+    if market > first and (
+        chosen < 0 or names[chosen, KIND] == LOCATION or page.kind[market] == HAN or page.kind[first] == HAN
+    ):
         return _traded(page, first, market, stop)
     if within < 2 and _is_byline(page, heads, first, stop) and (chosen < 0 or names[chosen, KIND] != PERSON):
         end = page.end[stop - 2]
@@ -160,6 +176,10 @@ def _clause_subject(page: Page, heads: Heads, first: int, stop: int, names: I64,
     while body > first and not page.marks[body - 1] & SUFFIX:
         body -= 1
     if chosen >= 0 and not (names[chosen, KIND] == LOCATION and body > names[chosen, STOP] and page.kind[first] == HAN):
+        end = names[chosen, END]
+        # The tagger misses a name's first character more often than a word of one character precedes a name.
+        if names[chosen, START] == start + 1 and page.kind[first] == HAN and not page.marks[first] & ~CLAUSE:
+            return Subject(start, end, names[chosen, STOP], organisation_key(page, start, end), True)
         return _name(names, chosen)
     if after <= first:
         return Subject(0, 0, first, 0, False)
@@ -191,11 +211,10 @@ def _is_byline(page: Page, heads: Heads, first: int, stop: int) -> bool:
 @inner
 def _outranks(page: Page, names: I64, row: int, earlier: int) -> bool:
     """Of 美国总统特朗普 the person is the subject, of "US Senate" the body, and of an address its last place."""
-    between = names[earlier, STOP]
+    between, kind = names[earlier, STOP], names[row, KIND]
+    owned = kind != LOCATION and (names[earlier, KIND] == LOCATION or (kind == PERSON and sign(page, between) != 0))
     if between < names[row, FIRST] and (page.marks[between] & STOP_WORD or sign(page, between) == ord("'")):
-        return bool(
-            names[earlier, KIND] == LOCATION and names[row, KIND] != LOCATION and between + 1 == names[row, FIRST]
-        )
+        return bool(owned and between + 1 == names[row, FIRST])
     if names[earlier, KIND] == LOCATION:
         return bool(names[row, KIND] != LOCATION or names[row, START] == names[earlier, END])
     return bool(names[row, KIND] == PERSON and names[earlier, KIND] not in (PERSON, MEDICINE))
@@ -203,29 +222,47 @@ def _outranks(page: Page, names: I64, row: int, earlier: int) -> bool:
 
 @inner
 def _traded(page: Page, first: int, market: int, stop: int) -> Subject:
-    """The words before 概念股 or "futures", which a second outlet may leave out or change."""
-    after = market
+    """The words before 概念股 or "futures", which a second outlet may leave out or change, as it may the exchange."""
+    after, opening = market, first
     while after < stop and page.marks[after] & MARKET:
         after += 1
-    start = page.start[first]
-    return Subject(start, page.end[after - 1], after, listed_key(page, start, page.end[market - 1]), True)
+    while opening < market and page.marks[opening] & (ALIASED | LISTED_PLACE) == ALIASED:
+        opening += 1
+    is_exchange = first < opening < market and page.chars[page.end[opening - 1] - 1] == ord("所")
+    key = listed_key(page, page.start[opening if is_exchange else first], page.end[market - 1])
+    return Subject(page.start[first], page.end[after - 1], after, key, True)
+
+
+@inner
+def _is_in_word(page: Page, heads: Heads, token: int, stop: int) -> bool:
+    follows = is_cut(heads, token) and not page.marks[token - 1] & FIGURE
+    return follows or (token + 1 < stop and is_cut(heads, token + 1))
 
 
 @inner
 def _phrase(page: Page, heads: Heads, first: int, stop: int) -> tuple[int, int, int]:
     """Three tokens: where the opening noun phrase seems to stop, where it must, and a word such as 板块 that shows
     all before it to be one, else 0."""
-    after = 0
+    after, market = 0, 0
     for token in range(first, stop):
         marks, mark, chinese = page.marks[token], sign(page, token), page.kind[token] == HAN
-        if marks & (NAMED | TITLE) or mark in _JOINERS:
+        if marks & (NAMED | TITLE | JOINED) or mark in _JOINERS:
             continue
         if marks & MARKET and page.start[token] - page.start[first] > 1 and (chinese or not after):
-            return after or token, token, token
-        if mark or marks & (CUES | DATED) or (marks & (PREDICATE | JOINED) == PREDICATE and token > first):
-            return after or token, token, 0
-        verb = heads.part[token] in (VERB, PARTICLE) and heads.case[token] == LOWER and (token > first or chinese)
-        cut = is_cut(heads, token) or (token + 1 < stop and is_cut(heads, token + 1))
-        if not after and ((verb and not cut) or marks & FIGURE):
-            after = token if token > first else -1
-    return after or stop, stop, 0
+            market = market if market and page.marks[token - 1] & MARKET else token
+            continue
+        in_word = _is_in_word(page, heads, token, stop)
+        verb = heads.part[token] in (VERB, PARTICLE) and heads.case[token] == LOWER and not in_word
+        # "Floods hit", "workers vote": after a plural, a word that may be a verb is one.
+        plural = token > first and not chinese and page.chars[page.end[token - 1] - 1] == ord("s")
+        verb = verb or (plural and heads.part[token] == VERBAL_NOUN and heads.case[token] == LOWER)
+        bound = (
+            mark
+            or marks & ((CUES & ~STOP_WORD if in_word else CUES) | DATED)
+            or (marks & PREDICATE and token > first and not (in_word and token == first + 1))
+        )
+        if bound or (market and (verb or marks & FIGURE or not chinese)):
+            return after or token, token, market
+        if not after and token > first and (verb or marks & FIGURE):
+            after = token
+    return after or stop, stop, market

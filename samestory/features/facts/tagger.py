@@ -54,7 +54,8 @@ class Tagger:
     @classmethod
     def load(cls, folder: Path) -> Self:
         version, parts, weights = read_arrays(folder / FILE, "version", "parts", "weights")
-        shaped = (parts.dtype, parts.ndim, weights.dtype, weights.shape[1:]) == (np.uint32, 1, np.int8, (LABELS + 1,))
+        typed = parts.dtype == np.uint32 and weights.dtype == np.int8
+        shaped = typed and parts.ndim == 1 and weights.shape[1:] == (LABELS + 1,)
         sized = shaped and all(len(table) > LABELS + 1 and len(table).bit_count() == 1 for table in (parts, weights))
         if version.tolist() != VERSION or not sized or parts.all():
             raise ModelError(f"{folder / FILE} is damaged or from a later release. Make it again with `samestory fit`.")

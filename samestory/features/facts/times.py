@@ -5,10 +5,23 @@ from typing import NamedTuple
 from samestory.features.batch import DAY, NO_DAY, PERIOD, Figures
 from samestory.features.facts.days import resolve_date, resolve_weekday
 from samestory.features.facts.lexicon import NEAR_DAY, VAGUE, WEEKDAY, YEARS
-from samestory.features.facts.page import CALENDAR, DATED, JOINED, NAMED, SPACE, UNTIL, Page, match, token_at
+from samestory.features.facts.page import (
+    CALENDAR,
+    DATED,
+    FIGURE,
+    JOINED,
+    NAMED,
+    RANGE,
+    SPACE,
+    UNTIL,
+    Page,
+    match,
+    token_at,
+)
 from samestory.kernels import inner
 
 VAGUELY, TO_THE_DAY = 1, 2
+_LONGEST_EVENT = 31  # In days. A range that began longer ago is a reporting period.
 
 
 class Time(NamedTuple):
@@ -44,7 +57,11 @@ def find_time(page: Page, first: int, stop: int, figures: Figures, article: int,
         token = token_at(page, first, start)
         if kind == DAY and not (token > first and page.marks[token - 1] & UNTIL):
             date = int(figures.value[figure])
-            return Time(start, end, resolve_date(year, date // 100, date % 100, today), TO_THE_DAY)
+            day = resolve_date(year, date // 100, date % 100, today)
+            after = token_at(page, token, end)
+            opens_period = after + 1 < stop and page.marks[after] & RANGE and page.marks[after + 1] & FIGURE
+            if not (opens_period and NO_DAY not in (day, today) and today - day > _LONGEST_EVENT):
+                return Time(start, end, day, TO_THE_DAY)
         if time.worth == 0 or (time.worth == VAGUELY and 0 <= start - time.end <= 1):
             time = Time(time.start if time.worth else start, end, NO_DAY, VAGUELY)
     return time
