@@ -31,6 +31,7 @@ from samestory.features.facts.page import (
     JOINED,
     MEASURED,
     NAMED,
+    RANGE,
     ROUNDUP,
     SETTING,
     SOURCING,
@@ -75,7 +76,7 @@ def judge(page: Page, heads: Heads, first: int, stop: int, claims: Claims, artic
         elif marks & APPROVED and stage != _IS_DENIED and stage != IS_PLANNED:
             stage = _IS_DENIED if under_negation else _IS_APPROVED
         elif marks & INFINITIVE:
-            ahead = token + 1 < stop and not _is_nominal(page, heads, token + 1)
+            ahead = token + 1 < stop and not (_is_nominal(page, heads, token + 1) or _is_moved(page, token + 1, stop))
             if ahead and (page.kind[token] == HAN or (token > first and not verbs)):
                 stage = stage or IS_PLANNED
         elif marks & PLANNED:
@@ -100,6 +101,17 @@ def _is_nominal(page: Page, heads: Heads, token: int) -> bool:
         return bool(marks & NAMED or not (part in (VERB, VERBAL_NOUN) or marks & AUXILIARY))
     long = page.end[token] - page.start[token] > 1
     return bool(marks & (NAMED | FIGURE) or (long and not marks & (RISE | FALL) and (part == NOUN or part >= SURNAME)))
+
+
+@inner
+def _is_moved(page: Page, first: int, stop: int) -> bool:
+    """Whether the words from here on name what is raised or cut, as they do after 将 in 将评级下调至中性."""
+    if page.kind[first] != HAN or page.marks[first] & (STOP | RISE | FALL | DATED):
+        return False
+    for token in range(first + 1, clause_stop(page, first, stop) - 1):
+        if page.marks[token] & (RISE | FALL) and page.marks[token + 1] & RANGE:
+            return True
+    return False
 
 
 @inner

@@ -3,7 +3,7 @@
 from samestory.features.batch import CODE, DAY, NUMBER, ORDINAL, PERIOD, QUANTITY, WORD, Figures
 from samestory.features.facts import lexicon
 from samestory.features.facts.moments import read_date, read_numeric_date, read_period, settle_clock
-from samestory.features.facts.numerals import HYPHEN, read_integer, read_number
+from samestory.features.facts.numerals import HYPHEN, read_number
 from samestory.features.facts.page import (
     AND,
     BETWEEN,
@@ -73,7 +73,9 @@ def _read_sentence(page: Page, first: int, last: int, today: int, out: Figures, 
 def _is_code(page: Page, token: int, first: int, stop: int) -> bool:
     """Whether digits are a ticker, a serial number or part of an address: 600276.SH, (002907), 1.2.3."""
     start, end = page.start[token], page.end[token]
-    plain = read_integer(page, start, end)[0] >= min(end, start + 5)
+    plain = True
+    for at in range(start, end):
+        plain = plain and page.chars[at] >= ord("0")
     after = page.chars[end] if end < stop else SPACE
     if plain and end - start >= 4:
         bracketed = token > first and sign(page, token - 1) == ord("(") and after in (ord(")"), ord(","))

@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
-from samestory.features.batch import DAY, NO_DAY, PERIOD, Figures
+from samestory.features.batch import DAY, NO_DAY, PERIOD, PLANNED, SPEECH, Figures
 from samestory.features.facts.days import resolve_date, resolve_weekday
 from samestory.features.facts.lexicon import NEAR_DAY, VAGUE, WEEKDAY, YEARS
 from samestory.features.facts.page import (
     CALENDAR,
     DATED,
     FIGURE,
+    INFINITIVE,
     JOINED,
     NAMED,
     RANGE,
@@ -81,12 +82,16 @@ def _follows(page: Page, end: int, start: int) -> bool:
 @inner
 def time_in_words(page: Page, first: int, stop: int, today: int, planned: bool) -> Time:
     time = Time(0, 0, NO_DAY, 0)
+    ahead = False  # "Will open on Friday" looks forward, and "said on Friday it will open" back.
     for token in range(first, stop):
+        cue = page.marks[token] & (PLANNED | SPEECH | INFINITIVE * planned)
+        ahead = cue & SPEECH == 0 if cue else ahead
         if page.marks[token] & (DATED | JOINED | NAMED) != DATED:
             continue
         end, code, amount = match(page, CALENDAR, page.start[token], page.end[stop - 1])
         if code in (NEAR_DAY, WEEKDAY):
-            day = today + int(amount) if code == NEAR_DAY else resolve_weekday(int(amount), today, planned)
+            ahead = ahead or (token + 1 < stop and page.marks[token + 1] & PLANNED != 0)
+            day = today + int(amount) if code == NEAR_DAY else resolve_weekday(int(amount), today, ahead)
             return Time(page.start[token], end, NO_DAY if today == NO_DAY else day, TO_THE_DAY)
         if code == VAGUE and amount == 0 and time.worth == 0:
             time = Time(page.start[token], end, NO_DAY, VAGUELY)
