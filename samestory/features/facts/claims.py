@@ -62,7 +62,8 @@ def judge(page: Page, heads: Heads, first: int, stop: int, claims: Claims, artic
         marks = page.marks[token]
         if marks & CLAUSE:
             negation, verbs = first - _NEGATION_REACH - 1, 0
-        quoted = first < token < stop - 1 and sign(page, token - 1) == ord("“") and sign(page, token + 1) == ord("”")
+        quoted = first < token < stop - 2 and sign(page, token - 1) == ord("“")  # A rating: “增持”.
+        quoted = quoted and sign(page, token + 1 + (page.marks[token + 1] & JOINED != 0)) == ord("”")
         if marks & (NAMED | JOINED) or quoted:
             continue
         under_negation = token - negation <= _NEGATION_REACH
