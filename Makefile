@@ -27,6 +27,11 @@ bench: install
 	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	$(BIN)/python -m benchmarks.speed $(BENCH)
 
+# With the table of what each kind of clue adds: make accuracy ACCURACY=--ablation
+.PHONY: accuracy
+accuracy: install
+	$(BIN)/python -m benchmarks.accuracy $(DATA) $(ACCURACY)
+
 # The built-in model, from the research data. Some parts only: make model PARTS=words
 DATA ?= ../shared/data
 .PHONY: model neural test-extras
@@ -38,6 +43,9 @@ neural: install
 
 test-extras: neural
 	$(BIN)/pytest -q tests/extras/test_neural.py
+	$(PYTHON) -m venv .venv/hanlp
+	.venv/hanlp/bin/python -m pip install --quiet --editable ".[hanlp]" pytest
+	.venv/hanlp/bin/pytest -q tests/extras/test_hanlp.py
 
 .PHONY: services services-stop test-services faults
 
