@@ -85,6 +85,8 @@ def _recall(keys: Keys, slots: I32, stored: Postings, chosen: I64, floors: I64, 
                 seen[count], link = out.entries[link - 1], previous[link - 1]
                 count += 1
             at = stored.first_entry[slots[k] + 1] - 1
+            while at >= stored.first_entry[slots[k]] and stored.entries[at] >= first << PAYLOAD_BITS:
+                at -= 1  # Another writer has committed meanwhile, so this attempt will be made again.
             while at >= stored.first_entry[slots[k]] and count < POSTING_CAP and stored.entries[at] >= least:
                 seen[count] = stored.entries[at]
                 count, at = count + 1, at - 1

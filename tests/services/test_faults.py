@@ -50,7 +50,7 @@ def test_kafka_and_redis_give_the_decisions_of_the_embedded_store(rig, articles)
 
 def test_copies_on_several_partitions_at_once_give_one_new(rig, articles):
     rig.create(partitions=6)
-    consumers = [rig.start() for _ in range(3)]
+    consumers = [rig.start("--window", "99999d") for _ in range(3)]  # A second of an archive can be weeks of its time.
     wait_until(lambda: all(len(consumer.partitions()) == 2 for consumer in consumers))
     # Each consumer has two neighbouring partitions, so the three copies of an article go to three consumers.
     pairs = zip(articles[::2], articles[1::2], strict=False)
@@ -59,6 +59,7 @@ def test_copies_on_several_partitions_at_once_give_one_new(rig, articles):
         rig.send(copies[start : start + step])
         rig.wait_for(len(rig.sent))
     decisions = finish(rig)
+    assert all(consumer.poll() is None and len(consumer.partitions()) == 2 for consumer in consumers)
     firsts = [sent for sent, one in zip(rig.sent.values(), decisions, strict=True) if one["verdict"] == "new"]
     assert max(Counter(article["id"] for article in firsts).values()) == 1
     assert len({article["source"] for article in firsts}) > 1, "the consumers did race"
