@@ -11,6 +11,8 @@ from shutil import copytree
 from tempfile import TemporaryDirectory
 
 from benchmarks.corpora import unlabelled_articles
+from benchmarks.curriculum import clue_reader, curriculum, fit_ranker
+from benchmarks.entities import fit_default_tagger
 from samestory.fitting.words import fit_words
 
 FOLDER = Path(__file__).parents[1] / "samestory" / "default_model"
@@ -22,7 +24,11 @@ def words(data: Path, folder: Path) -> None:
     print(f"Fitted the vocabulary and P-SIF on {articles:,} distinct articles")
 
 
-PARTS = {"words": words}
+def ranker(data: Path, folder: Path) -> None:
+    fit_ranker(list(curriculum(clue_reader(folder), data).values())).save(folder)
+
+
+PARTS = {"words": words, "tagger": fit_default_tagger, "ranker": ranker}
 
 
 def rebuild(data: Path, parts: list[str]) -> None:

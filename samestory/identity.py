@@ -18,7 +18,7 @@ def given_id(article: Article) -> str | None:
 def digest(article: Article) -> int:
     """Of the source, the id and the content. With no id, the day stands in, to keep a daily notice's days apart."""
     name = given_id(article) or (article.published.date().isoformat() if article.published else "")
-    return _hash(article.source or "", name, article.title, article.text)
+    return _hash(article.source or "", name, article.title.strip(), article.text.strip().replace("\r\n", "\n"))
 
 
 def revision_key(article: Article) -> int:

@@ -25,6 +25,7 @@ COMMANDS = {
     "alert": "alert",
     "consume": "consume",
     "publish": "publish",
+    "fit": "fit",
     "eval": "eval",
     "migrate": "migrate",
 }

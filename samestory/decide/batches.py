@@ -11,7 +11,7 @@ from samestory.features.describing import Described
 from samestory.identity import digest, given_id, made_id
 
 _NO_WORDS = "it has no words, only punctuation, markup or a credit"
-_OPENING = 400  # Characters that a second opinion is given.
+OPENING = 400  # Characters that a second opinion is given.
 
 
 def articles_of(arrivals: Sequence[Arrival]) -> list[Article]:
@@ -55,7 +55,7 @@ class Batch:
             given_id(article) or made_id(self.digests[arrival], sequence),
             article.source,
             self.described.subjects[place],
-            self.described.shown[place][:_OPENING] if with_opening else "",
+            self.described.shown[place][:OPENING] if with_opening else "",
         )
 
     def outcome(self, arrival: int, before: dict[str, object], after: dict[str, object]) -> Outcome:

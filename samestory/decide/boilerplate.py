@@ -1,5 +1,6 @@
 """Learning a stream's own headers, footers and filler: what stands at the edge of several distinct stories."""
 
+from bisect import bisect_left
 from itertools import chain, pairwise
 
 import numpy as np
@@ -25,10 +26,10 @@ def epoch(count: int) -> range:
 class EdgeCounts:
     """The stories that each edge of some articles was seen in. The articles lie within one epoch."""
 
-    def __init__(self, store: Store, edges: list[list[int]], first: int) -> None:
-        self._edges, self._first = edges, first
+    def __init__(self, store: Store, edges: list[list[int]], floors: list[int], first: int) -> None:
+        self._edges, self._floors, self._first = edges, floors, first
         self._earlier: dict[int, int] = {}  # The latest article that leaves _STORIES - 1 more after it.
-        self._lately: dict[int, int] = {}
+        self._lately: dict[int, list[int]] = {}  # The articles of this epoch.
         keys = list(set(chain.from_iterable(edges)))
         if not keys:
             return
@@ -36,26 +37,24 @@ class EdgeCounts:
         start, numbers = epoch(first).start, (postings.entries >> PAYLOAD_BITS).tolist()
         for key, (low, high) in zip(keys, pairwise(postings.first_entry.tolist()), strict=True):
             if low < high:
-                earlier = [number for number in numbers[low:high] if number < start]
-                self._lately[key] = high - low - len(earlier)
-                if len(earlier) >= _STORIES:
-                    self._earlier[key] = earlier[-_STORIES]
+                middle = bisect_left(numbers, start, low, high)
+                self._lately[key] = numbers[middle:high]
+                if middle - low >= _STORIES:
+                    self._earlier[key] = numbers[middle - _STORIES]
 
-    def boilerplate(self, floors: list[int]) -> list[list[int]]:
+    def boilerplate(self) -> list[list[int]]:
         """By article."""
-        earlier = self._earlier
-        return [
-            [key for key in keys if earlier.get(key, -1) >= floor]
-            for keys, floor in zip(self._edges, floors, strict=True)
-        ]
+        earlier, articles = self._earlier, zip(self._edges, self._floors, strict=True)
+        return [[key for key in keys if earlier.get(key, -1) >= floor] for keys, floor in articles]
 
     def filings(self, new: list[int]) -> tuple[list[int], list[int]]:
         """The keys and entries to file, given which of the articles opened a story."""
-        keys, entries, lately = [], [], self._lately
+        keys, entries = [], []
         for article in new:
             for key in dict.fromkeys(self._edges[article]):
-                lately[key] = count = lately.get(key, 0) + 1
-                if count <= _FILED_IN_AN_EPOCH:
+                lately = self._lately.setdefault(key, [])
+                if len(lately) < _FILED_IN_AN_EPOCH or lately[-_FILED_IN_AN_EPOCH] < self._floors[article]:
+                    lately.append(self._first + article)
                     keys.append(key)
                     entries.append(self._first + article << PAYLOAD_BITS)
         return keys, entries

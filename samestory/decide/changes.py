@@ -4,7 +4,7 @@ from samestory.decide.clues import figures, novelty
 from samestory.decide.clues.sheet import Desk
 from samestory.features.batch import QUANTITY
 from samestory.features.profiles import layout as at
-from samestory.features.profiles.layout import CLAUSE_WORDS, FIGURE_WORDS, PLACE_WORDS, section
+from samestory.features.profiles.layout import CLAUSE_WORDS, FIGURE_WORDS, PLACE_WORDS, section, zone_of
 from samestory.kernels import I32, inner
 
 # A change is its kind, the start and end of its passage, and for a FIGURE the start and end of the figure itself,
@@ -19,7 +19,8 @@ _FOR_A_FIGURE = 20  # The weight that a new figure adds to its clause: that of t
 def find_changes(own: I32, other: I32, desk: Desk, out: I32) -> None:
     figures.figure_clues(own, other, desk.figure_statuses)
     novelty.novelty_clues(own, other, desk.room, desk.clause_statuses)
-    places, statuses = section(own, at.CLAUSE_PLACES), desk.clause_statuses[: len(section(own, at.CLAUSES))]
+    clauses, places = section(own, at.CLAUSES), section(own, at.CLAUSE_PLACES)
+    statuses = desk.clause_statuses[: len(clauses)]
     count = _turns(own, other, places, statuses, out)
     count = _figures(own, other, places, statuses, desk.figure_statuses, out, count)
     for _ in range(min(_MOST_ADDED, MOST_CHANGES - count)):
@@ -27,9 +28,11 @@ def find_changes(own: I32, other: I32, desk: Desk, out: I32) -> None:
         for clause in range(len(statuses)):
             best = clause if _news(statuses[clause], clause) > _news(statuses[best], best) else best
         status = statuses[best] if len(statuses) else 0
-        if not status >> novelty.STATUS_BITS or (count and status & 7 != novelty.NOVEL):
+        if not len(statuses) or (count and status & 7 != novelty.NOVEL):
             break
         count = _passage(places, statuses, best, ADDED, out, count)
+        for clause in range(len(statuses)):  # A flash's text repeats its title.
+            statuses[clause] *= clauses[clause] != clauses[best]
 
 
 @inner
@@ -47,7 +50,7 @@ def _passage(places: I32, statuses: I32, clause: int, kind: int, out: I32, count
 
 @inner
 def _turns(own: I32, other: I32, places: I32, statuses: I32, out: I32) -> int:
-    """The first clause that is reversed or moves to a later stage; or the headline, if it retracts what stood."""
+    """The first clause that is negated, turned or at a later stage; or the headline, if it retracts what stood."""
     for clause in range(len(statuses)):
         if statuses[clause] & 7 >= novelty.RESTAGED:
             kind = REVERSAL if statuses[clause] & 7 == novelty.REVERSED else STAGE
@@ -64,6 +67,18 @@ def _turns(own: I32, other: I32, places: I32, statuses: I32, out: I32) -> int:
 
 
 @inner
+def _sole_in_headline(words: I32, traits: int) -> int:
+    """The word at which a headline's only figure of this measure starts, or -1."""
+    found, count = -1, 0
+    for j in range(0, len(words), FIGURE_WORDS):
+        if zone_of(words[j + 2]) != at.IN_HEADLINE:
+            break
+        if figures.same_measure(traits, words[j + 2]):
+            found, count = j, count + 1
+    return found if count == 1 else -1
+
+
+@inner
 def _figures(own: I32, other: I32, clause_places: I32, clauses: I32, statuses: I32, out: I32, count: int) -> int:
     """Write the changed figures, and credit each added one to its clause."""
     mine, theirs, places = section(own, at.FIGURES), section(other, at.FIGURES), section(own, at.FIGURE_PLACES)
@@ -74,8 +89,12 @@ def _figures(own: I32, other: I32, clause_places: I32, clauses: I32, statuses: I
         status, counterpart = statuses[figure] & 3, statuses[figure] >> figures.STATUS_BITS
         value, kind = mine[FIGURE_WORDS * figure], mine[FIGURE_WORDS * figure + 2] & 7
         likely = status == figures.LIKELY_CHANGED and kind == QUANTITY and figure < 3 and counterpart < 3 * FIGURE_WORDS
+        traits = mine[FIGURE_WORDS * figure + 2]
+        if status == figures.ADDED and kind == QUANTITY and _sole_in_headline(mine, traits) == FIGURE_WORDS * figure:
+            counterpart = _sole_in_headline(theirs, traits)
+            likely = counterpart >= 0
         if status == figures.CHANGED or likely:
-            told = False
+            told, clauses[clause] = False, 0
             for change in range(count):
                 told = told or (out[change, 0] == FIGURE and out[change, 6] == value)
             if not told and count < most:

@@ -77,8 +77,8 @@ class Engine:
         self, batch: Batch, fresh: list[int], floors: list[int], first: int, given: Sequence[tuple[int, int]] = ()
     ) -> tuple[Hearing, Recalled, EdgeCounts]:
         """Take the stream's boilerplate off, recall candidates, rank them and rule. This changes no state."""
-        edges = EdgeCounts(self.store, [batch.described.edges[batch.places[i]] for i in fresh], first)
-        self._redescribe(batch, fresh, edges.boilerplate(floors))
+        edges = EdgeCounts(self.store, [batch.described.edges[batch.places[i]] for i in fresh], floors, first)
+        self._redescribe(batch, fresh, edges.boilerplate())
         docket = self.docket(batch, fresh, first, range(first, first + len(fresh)))._replace(given=given)
         recalled = recall(self.store, batch.described.keys, docket.chosen, np.array(floors, np.int64), first)
         return Hearing(self.model, self.store, docket, recalled.sequence, recalled.revised), recalled, edges

@@ -29,6 +29,7 @@ _RULES = {
     rules.RECURRING: "a recurring notice: the same outlet and wording, for another day",
     rules.FILLER: BY_TITLE,
     rules.STRAY: "judged by its title, which has nothing to do with its text",
+    rules.NAME: "another name in the same wording",
     rules.IDENTIFIER: "another product or security code",
     rules.FIGURE: "a figure or date differs",
     rules.POLARITY: "a statement is turned round",
@@ -46,7 +47,7 @@ def probability(logit: float) -> float:
 def reasons(verdict: int, findings: int, told: list[float], subject: str, other_subject: str) -> list[str]:
     """Why an article is, or is not, of one event with a candidate."""
     _, _, subjects, identifiers, places, day, words, figures = told
-    said = [text for rule, text in _RULES.items() if findings & rule] if findings > rules.COPY else []
+    said = [text for rule, text in _RULES.items() if findings & rule] if findings > rules.CONTAINED else []
     if findings & rules.COPY:
         return [*said, "the same text, apart from markup, datelines and credits"]
     if findings & rules.SUBJECT or (verdict == NEW and subjects < 0):
@@ -89,7 +90,8 @@ def _figure(shown: str, start: int, end: int, own_start: int, own_end: int, *val
     elif kind == CLOCK:
         was = f"{int(old) // 60:02}:{int(old) % 60:02}"
     elif digits and new and (number := float(digits[0].replace(",", ""))):
-        was = f"{spelt[: digits.start()]}{_number(abs(old * number / new))}{spelt[digits.end() :]}"
+        scale = float(f"{abs(new / number):.5g}")
+        was = f"{spelt[: digits.start()]}{_number(abs(old) / scale)}{spelt[digits.end() :]}"
     else:
         return f"{_number(old)} -> {shown[start:end]}"
     return f"{shown[start:own_start]}{was}{shown[own_end:end]} -> {spelt}"

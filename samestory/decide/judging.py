@@ -129,10 +129,8 @@ def _verdict(logits: F32, findings: I32, thresholds: F32) -> tuple[int, int]:
         is_same = found & rules.REVISION or (
             not found & rules.ANOTHER_EVENT and (found & rules.COPY or same_event >= thresholds[SAME_EVENT])
         )
-        is_duplicate = is_same and (
-            found & rules.COPY
-            or (not found & rules.NEVER_DUPLICATE and logits[k, NOTHING_NEW] >= thresholds[NOTHING_NEW])
-        )
+        nothing_new = found & rules.CONTAINED or logits[k, NOTHING_NEW] >= thresholds[NOTHING_NEW]
+        is_duplicate = is_same and (found & rules.COPY or (nothing_new and not found & rules.NEVER_DUPLICATE))
         claim = DUPLICATE if is_duplicate else UPDATE if is_same else NEW
         # The ranker's score only breaks ties between like claims. Of exact copies, the best ranked is the earliest.
         strength = 1e4 * (found & rules.REVISION != 0) + 1e3 * claim + (500.0 - k if found & rules.COPY else same_event)

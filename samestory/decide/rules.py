@@ -1,33 +1,36 @@
 """The few things that no score may overrule."""
 
 from samestory.decide.clues.facts import minutes_apart
+from samestory.decide.clues.headlines import HeadlineClues
 from samestory.decide.clues.sheet import CLUES, COSINE
 from samestory.features.profiles import layout as at
 from samestory.features.profiles.layout import wide
 from samestory.kernels import F32, I32, inner
 
 # Bits of a pair's findings.
-COPY, REVISION, RECURRING, FILLER, SUBJECT, IDENTIFIER, FIGURE, POLARITY, STAGE, STRAY = (1 << b for b in range(10))
+COPY, CONTAINED, REVISION, RECURRING, FILLER, STRAY = (1 << bit for bit in range(6))
+SUBJECT, NAME, IDENTIFIER, FIGURE, POLARITY, STAGE = (1 << bit for bit in range(6, 12))
 ANOTHER_EVENT = RECURRING | FILLER
-NEVER_DUPLICATE = ANOTHER_EVENT | SUBJECT | IDENTIFIER | FIGURE | POLARITY | STAGE | STRAY
+NEVER_DUPLICATE = ANOTHER_EVENT | SUBJECT | NAME | IDENTIFIER | FIGURE | POLARITY | STAGE | STRAY
 
 _LONGEST_NOTICE = 150  # In grams.
 _SOONEST_AGAIN, _LATEST_AGAIN = 20 * 60, 8 * 24 * 60  # In minutes: a daily or a weekly notice.
 
-_SUBJECT, _IDENTIFIERS, _EVENT_DAY, _SAME_OUTLET = map(
-    CLUES.index, ("subject", "identifiers", "event_day", "same_outlet")
-)
-_OWN_SUBJECT, _OTHER_SUBJECT = map(CLUES.index, ("own_headline_subject", "other_headline_subject"))
+_EVENT_DAY, _SAME_OUTLET = map(CLUES.index, ("event_day", "same_outlet"))
 _OWN_MENTIONED, _OTHER_MENTIONED = map(CLUES.index, ("own_subject_mentioned", "other_subject_mentioned"))
-_OWN_CODES, _OTHER_CODES = map(CLUES.index, ("own_headline_identifiers", "other_headline_identifiers"))
-_OWN_WORDS, _IN_HEADLINE = map(CLUES.index, ("own_headline_words", "own_in_headline"))
+_SUBJECT, _NAMES, _PLACES, _CODES, _PLAIN, _WORDS = (
+    CLUES.index(f"own_headline_{part}") for part in ("subject", "names", "places", "identifiers", "plain", "words")
+)
+_OTHERS = len(HeadlineClues._fields)  # How far after a clue of its own headline that of the other's stands.
 _CHANGED, _REVERSED, _RESTAGED = map(CLUES.index, ("figures_changed", "reversed", "restaged"))
-_COPIED = CLUES.index("own_clauses_copied")
+_COPIED, _FIGURES_KNOWN, _IN_HEADLINE = map(CLUES.index, ("own_clauses_copied", "own_figures_known", "own_in_headline"))
+_FOUND, _IN_ORDER = map(CLUES.index, ("words_found", "order_found"))
 
 
 @inner
-def _lacks(found: float) -> bool:
-    return 0 <= found < 0.7
+def _both_lack(clues: F32, part: int, most: float) -> bool:
+    """Whether each headline has this part, and the other article has less than `most` of it."""
+    return bool(0 <= clues[part] < most and 0 <= clues[part + _OTHERS] < most)
 
 
 @inner
@@ -42,10 +45,13 @@ def findings(own: I32, other: I32, clues: F32, same_id: bool) -> int:
         found |= RECURRING
     if found & COPY:
         return int(found)
-    if stray and clues[_OWN_WORDS] < 0.5:
+    if stray and clues[_WORDS] < 0.5:
         found |= FILLER if other[at.FLAGS] & at.STRAY and clues[_IN_HEADLINE] < 0.2 and clues[_COPIED] > 0.3 else STRAY
     named = own[at.FLAGS] & other[at.FLAGS] & at.NAMED and clues[_OWN_MENTIONED] < 0 and clues[_OTHER_MENTIONED] < 0
-    found |= SUBJECT * (named and _lacks(clues[_OWN_SUBJECT]) and _lacks(clues[_OTHER_SUBJECT]))
-    found |= IDENTIFIER * (_lacks(clues[_OWN_CODES]) and _lacks(clues[_OTHER_CODES]))
+    found |= SUBJECT * (named and _both_lack(clues, _SUBJECT, 0.7))
+    if clues[_PLAIN] > 0.9 and clues[_PLAIN + _OTHERS] > 0.9:  # One form of words, with another name put in.
+        found |= NAME * (_both_lack(clues, _NAMES, 0.7) or _both_lack(clues, _PLACES, 0.7))
+    found |= CONTAINED * (clues[_FOUND] == 1 and abs(clues[_IN_ORDER]) > 0.95 and abs(clues[_FIGURES_KNOWN]) == 1)
+    found |= IDENTIFIER * _both_lack(clues, _CODES, 0.7)
     found |= FIGURE * (clues[_CHANGED] > 0) | POLARITY * (clues[_REVERSED] > 0) | STAGE * (clues[_RESTAGED] > 0)
     return int(found)

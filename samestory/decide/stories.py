@@ -40,7 +40,7 @@ class Stories:
                 target = key
                 for _ in moved:
                     target = moved.get(target, target)
-                self.index[key] = self.opening(target)
+                self.index[key] = self.index[target] if target in self.index else self.opening(target)
 
     def opening(self, key: int) -> int:
         """The index of the story that an article with this digest would open."""

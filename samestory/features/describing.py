@@ -110,7 +110,7 @@ class Describer:
 
         whole = to_string(text.shown)
         shown = [whole[start:end] for start, end in pairwise(text.first_char[text.first_sentence].tolist())]
-        fields = list(map(_fields, articles, shown, origins, report(text, facts)))
+        fields = list(map(_fields, articles, moments, shown, origins, report(text, facts)))
         subjects = _subjects(whole, facts)
         return Described(profiles, keys, edge_keys, dropped, bare, seconds, shown, subjects, fields)
 
@@ -167,20 +167,21 @@ def _subjects(shown: str, facts: FactTable) -> list[str]:
     return subjects
 
 
-def _fields(article: Article, shown: str, origin: str | None, facts: dict[str, Any]) -> bytes:
+def _fields(article: Article, moment: datetime | None, shown: str, origin: str | None, facts: dict[str, Any]) -> bytes:
     fields = {
         "title": article.title or shown[:_OPENING] + "…" * (len(shown) > _OPENING),
         "source": article.source,
         "url": article.url,
-        "published": article.published,
+        "published": moment or article.published,
         "origin": origin,
         "facts": facts,
     }
     if article.unread_date:
         fields["unread_date"] = article.unread_date
     if extra := article.__pydantic_extra__:
-        for name, value in extra.items():
-            while name in _TAKEN or (name in fields and name not in extra):
+        for given, value in extra.items():
+            name = given
+            while name in _TAKEN or name in fields or (name != given and name in extra):
                 name = f"input_{name}"
             fields[name] = value
     return to_json(fields)

@@ -38,6 +38,12 @@ class Lessons(NamedTuple):
     def weighted(self, factor: float) -> Self:
         return self._replace(weight=self.weight * np.float32(factor))
 
+    def without(self, *names: str) -> Self:
+        """With these clues at 0, which for those of time and outlet means unknown."""
+        clues = self.clues.copy()
+        clues[:, [CLUES.index(name) for name in names]] = 0
+        return self._replace(clues=clues)
+
     def chosen(self, articles: I64) -> Self:
         rows = self.rows[articles]
         starts = (self.rows.cumsum() - self.rows)[articles]

@@ -1,9 +1,11 @@
 """Training the ranker's network on what decides an article: its strongest right and its strongest wrong candidate."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.special import expit
 
 from samestory.decide.ranker import NOTHING_NEW, SAME_EVENT, Ranker
@@ -13,17 +15,26 @@ from samestory.kernels import F32, I64, Bools
 
 class Schedule(NamedTuple):
     widths: tuple[int, int] = (64, 32)
-    steps: int = 4_000
+    steps: int = 5_000
     batch: int = 256  # Articles.
     rate: float = 3e-3
-    decay: float = 0.1  # Towards zero, or towards the ranker that training started from.
-    noise: float = 0.2  # Added to each clue, in standard deviations.
-    others: float = 0.15  # The weight of the candidates that do not decide.
+    decay: float = 0.8  # Towards zero, or towards the ranker that training started from.
+    noise: float = 0.3  # Added to each clue, in standard deviations.
+    others: float = 0.3  # The weight of the candidates that do not decide.
     seed: int = 0
 
 
 def logits_of(ranker: Ranker, clues: F32) -> F32:
     return _forward(list(ranker[:3]), clues)[-1]
+
+
+def committee(members: Sequence[Ranker]) -> Ranker:
+    """One network that gives the mean of their logits."""
+    first = np.hstack([member.first for member in members])
+    bias = np.concatenate([member.second[-1] for member in members])
+    second = np.vstack([block_diag(*(member.second[:-1] for member in members)), bias])
+    last = np.vstack([*(member.last[:-1] for member in members), sum(member.last[-1] for member in members)])
+    return Ranker(first, second, last / len(members), members[0].thresholds)
 
 
 def train(lessons: Lessons, schedule: Schedule, start: Ranker | None = None) -> Ranker:

@@ -22,19 +22,21 @@ class ContextClues(NamedTuple):
     summary_cosine: float
     distinct_covered: float  # Of the weight of the terms that no rival has. This is what sees through a template.
     distinct_shared: float
+    latest_fellow: float
 
 
 @inner
 def context_clues(
-    terms: I32, table: I32, twins: I32, cosines: F32, stories: I64, rank: int, story: I32
+    terms: I32, table: I32, twins: I32, cosines: F32, recencies: F32, stories: I64, rank: int, story: I32
 ) -> ContextClues:
-    """`twins`, `cosines` and `stories` are by candidate, and `story` is the row of the one at `rank`."""
+    """`twins` is by term, the next three by candidate, and `story` is the row of the one at `rank`."""
     cosine = 1.0 * cosines[rank]
-    best_rival = close = best_fellow = total = fellows = 0.0
+    best_rival = close = best_fellow = total = fellows = latest = 0.0
     rivals = 0
     for k in range(len(stories)):
         if stories[k] == stories[rank]:
             best_fellow, total, fellows = max(best_fellow, cosines[k]), total + cosines[k], fellows + 1
+            latest = max(latest, recencies[k])
         else:
             best_rival, close = max(best_rival, cosines[k]), close + (cosines[k] > 0.85 * cosine)
             rivals |= 1 << k
@@ -60,4 +62,5 @@ def context_clues(
         sqrt(product / sqrt(square * summary_square)) if len(summary_of(story)) else cosine,
         share(shared, distinct),
         sqrt(shared / square),
+        latest,
     )

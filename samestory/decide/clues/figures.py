@@ -14,6 +14,9 @@ from samestory.kernels import I32, inner
 KNOWN, ADDED, LIKELY_CHANGED, CHANGED = range(4)
 STATUS_BITS = 2
 _REACH = 128  # A figure is looked for among so many of the other's, round the place where the last one was found.
+_JITTER = 0.001  # Two outlets that read one price a second apart differ by less, and the ranker judges those.
+_LEADING = 10  # Figures.
+_PRECISE = 100  # Times its rounding, which takes two or three significant digits.
 _MEASURE = 0xFF << at.UNIT_SHIFT | 7  # The unit and the kind.
 
 
@@ -32,14 +35,39 @@ class FigureClues(NamedTuple):
     ordinals_changed: float
 
 
+class OccasionClues(NamedTuple):
+    """From the figures of the headlines and leads. The first three are 1 for agreement and -1 for a conflict."""
+
+    clock: float  # By the minutes alone, which time zones leave as they are.
+    date: float
+    ordinal: float
+    nearest_reading: float  # How close two precise figures come: 4069 and 4060 are readings of one price.
+    precise_shared: float
+
+
+@inner
+def same_measure(traits: int, other_traits: int) -> bool:
+    """From two figures' last words. A figure with no unit may be one with any."""
+    mine, theirs = traits & _MEASURE, other_traits & _MEASURE
+    return mine == theirs or not ((mine ^ theirs) & 7 or (mine >> at.UNIT_SHIFT and theirs >> at.UNIT_SHIFT))
+
+
 @inner
 def _agrees(own: I32, i: int, other: I32, j: int) -> bool:
-    """Within rounding. A figure with no unit may be one with any."""
-    mine, theirs = own[i + 2] & _MEASURE, other[j + 2] & _MEASURE
-    if mine != theirs and ((mine ^ theirs) & 7 or (mine >> at.UNIT_SHIFT and theirs >> at.UNIT_SHIFT)):
+    """Within rounding."""
+    if not same_measure(own[i + 2], other[j + 2]):
         return False
     value, slack = as_float(own[i]), max(as_float(own[i + 1]), as_float(other[j + 1]))
     return bool(own[i] == other[j] or abs(abs(value) - abs(as_float(other[j]))) <= 1.001 * slack > 0)
+
+
+@inner
+def _stands(own: I32, i: int, other: I32, j: int) -> bool:
+    """Whether the other's figure is in this article too, near word `i` and between the same words, as in a list."""
+    for k in range(max(0, i - FIGURE_WORDS * _REACH // 2), min(len(own), i + FIGURE_WORDS * _REACH // 2), FIGURE_WORDS):
+        if own[k] == other[j] and own[k + 2] >> at.UNIT_SHIFT == other[j + 2] >> at.UNIT_SHIFT:
+            return True
+    return False
 
 
 @inner
@@ -63,8 +91,9 @@ def _status(own: I32, i: int, other: I32, near: int) -> tuple[int, int]:
             elif (same_before and before) or (same_after and after):
                 likely = j if likely < 0 else likely
     # A value that the other has elsewhere is changed only if both neighbours say so: "3 dead, 7 hurt" turned round.
-    if changed >= 0 and (known < 0 or (before and after)):
-        return CHANGED, changed
+    if changed >= 0 and (known < 0 or (before and after)) and not _stands(own, i, other, changed):
+        old, new = as_float(other[changed]), as_float(own[i])
+        return LIKELY_CHANGED if new % 1 and abs(new - old) < _JITTER * abs(old) else CHANGED, changed
     return (KNOWN, known) if known >= 0 else (LIKELY_CHANGED, likely) if likely >= 0 else (ADDED, near)
 
 
@@ -119,3 +148,33 @@ def figure_clues(profile: I32, other_profile: I32, statuses: I32) -> FigureClues
         min(periods, 1.0),
         min(ordinals, 1.0),
     )
+
+
+@inner
+def _agreed(so_far: float, agrees: bool) -> float:
+    return 1.0 if agrees or so_far > 0 else -1.0
+
+
+@inner
+def occasion_clues(profile: I32, other_profile: I32) -> OccasionClues:
+    own, other = section(profile, at.FIGURES), section(other_profile, at.FIGURES)
+    clock = date = ordinal = shared = 0.0
+    nearest = 1.0
+    for i in range(0, min(len(own), FIGURE_WORDS * _LEADING), FIGURE_WORDS):
+        kind, mine, found = own[i + 2] & 7, abs(as_float(own[i])), False
+        precise = mine > _PRECISE * max(as_float(own[i + 1]), 1e-9) and (as_float(own[i + 1]) > 0 or mine > 100)
+        for j in range(0, min(len(other), FIGURE_WORDS * _LEADING), FIGURE_WORDS):
+            theirs = abs(as_float(other[j]))
+            if kind != other[j + 2] & 7:
+                continue
+            if kind == QUANTITY and precise:
+                found = found or _agrees(own, i, other, j)
+                nearest = min(nearest, abs(mine - theirs) / max(mine, theirs)) if mine > 50 else nearest
+            elif kind == CLOCK:
+                clock = _agreed(clock, (mine - theirs + 1) % 60 <= 2)
+            elif kind == DAY and zone_of(own[i + 2]) != at.IN_BODY:
+                date = _agreed(date, mine == theirs)
+            elif kind == ORDINAL and zone_of(own[i + 2]) != at.IN_BODY:
+                ordinal = _agreed(ordinal, mine == theirs)
+        shared += found
+    return OccasionClues(clock, date, ordinal, 1 / (1 + 50 * nearest), log1p(shared))

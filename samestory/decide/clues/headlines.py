@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from samestory.decide.clues.terms import NONE, share
 from samestory.features.profiles import layout as at
-from samestory.features.profiles.layout import idf_of, in_bloom, role_of, section
+from samestory.features.profiles.layout import count_bits, idf_of, in_bloom, role_of, section
 from samestory.kernels import I32, inner
 
 _OPENING = 3  # Grams. Whatever the tagger says, a headline mostly opens with its subject.
@@ -26,6 +26,8 @@ class HeadlineClues(NamedTuple):
     missed_mass: float
     rarest_missed: float
     size: float
+    subject_mass: float
+    rarest_found: float
 
 
 class SideBySideClues(NamedTuple):
@@ -33,6 +35,12 @@ class SideBySideClues(NamedTuple):
     other_in_headline: float
     common_opening: float
     common_ending: float
+    own_letters_in_headline: float
+    other_letters_in_headline: float
+    own_letters_in_lead: float
+    other_letters_in_lead: float
+    own_lead_letters: float
+    other_lead_letters: float
 
 
 @inner
@@ -52,7 +60,7 @@ def headline_clues(profile: I32, other: I32, sums: I32) -> HeadlineClues:
     grams, bloom, luck = section(profile, at.HEADLINE), section(other, at.BLOOM), chance(other)
     for i in range(16):
         sums[i] = 0
-    opening = opening_found = whole = found = rarest = 0
+    opening = opening_found = whole = found = rarest = rarest_found = 0
     for i in range(len(grams)):
         gram = grams[i]
         idf, present = gram >> at.IDF_SHIFT & 15, in_bloom(bloom, gram)
@@ -61,6 +69,7 @@ def headline_clues(profile: I32, other: I32, sums: I32) -> HeadlineClues:
         sums[8 + group] += idf * present
         if group != 7:
             whole, found, rarest = whole + idf, found + idf * present, max(rarest, idf * (not present))
+            rarest_found = max(rarest_found, idf * present)
         if i < _OPENING:
             opening, opening_found = opening + idf, opening_found + idf * present
     return HeadlineClues(
@@ -76,6 +85,8 @@ def headline_clues(profile: I32, other: I32, sums: I32) -> HeadlineClues:
         log1p((whole - found) / 10),
         rarest / at.IDF_STEPS,
         log1p(whole / 10),
+        log1p(sums[at.AS_SUBJECT] / 5),
+        rarest_found / at.IDF_STEPS,
     )
 
 
@@ -96,6 +107,17 @@ def _within(grams: I32, others: I32) -> float:
 
 
 @inner
+def _letters(profile: I32, part: int, other: I32, other_part: int) -> float:
+    """The share of one set of letters that is in another. Part 0 is the headline's, and 1 has the lead's too."""
+    whole = found = filled = 0
+    for i in range(at.LETTER_WORDS):
+        mine = profile[profile[at.LETTERS] + part * at.LETTER_WORDS + i] & 0xFFFFFFFF
+        theirs = other[other[at.LETTERS] + other_part * at.LETTER_WORDS + i] & 0xFFFFFFFF
+        whole, found, filled = whole + count_bits(mine), found + count_bits(mine & theirs), filled + count_bits(theirs)
+    return found_share(1.0 * found, 1.0 * whole, filled / (32 * at.LETTER_WORDS + 1))
+
+
+@inner
 def side_by_side_clues(own: I32, other: I32) -> SideBySideClues:
     mine, theirs = section(own, at.HEADLINE), section(other, at.HEADLINE)
     shortest, opening, ending = min(len(mine), len(theirs)), 0, 0
@@ -103,4 +125,15 @@ def side_by_side_clues(own: I32, other: I32) -> SideBySideClues:
         opening += 1
     while ending < shortest and not (mine[-1 - ending] ^ theirs[-1 - ending]) >> at.GRAM_SHIFT:
         ending += 1
-    return SideBySideClues(_within(mine, theirs), _within(theirs, mine), log1p(opening), log1p(ending))
+    return SideBySideClues(
+        _within(mine, theirs),
+        _within(theirs, mine),
+        log1p(opening),
+        log1p(ending),
+        _letters(own, 0, other, 0),
+        _letters(other, 0, own, 0),
+        _letters(own, 0, other, 1),
+        _letters(other, 0, own, 1),
+        _letters(own, 1, other, 1),
+        _letters(other, 1, own, 1),
+    )

@@ -11,11 +11,12 @@ from samestory.features.profiles.layout import CLAUSE_WORDS, CUE_BITS, all_grams
 from samestory.features.profiles.terms import table_size
 from samestory.kernels import I32, inner
 
-# What became of a clause. A REVERSED or RESTAGED one is the other article's but for its polarity or its stage.
+# What became of a clause. The last three are the other article's but for their stage, direction or negation.
 # Above STATUS_BITS is the weight of its new words.
-COPIED, REWORDED, NOVEL, RESTAGED, REVERSED = range(5)
+COPIED, REWORDED, NOVEL, RESTAGED, TURNED, REVERSED = range(6)
 STATUS_BITS = 3
 _CUES = (1 << CUE_BITS) - 1
+_PROSE_GRAMS = 12
 _FEWEST_GRAMS = 4  # A shorter clause, such as "同比增长", is in many articles by chance.
 
 
@@ -36,6 +37,10 @@ class NoveltyClues(NamedTuple):
     reversed: float
     restaged: float
     length_ratio: float
+    lead_copied_mass: float
+    early_novel_mass: float
+    prose_novel_mass: float  # In clauses too long to be a page's furniture.
+    novel_run: float
 
 
 @inner
@@ -49,16 +54,18 @@ def _slot_of(table: I32, clause: int) -> int:
 
 @inner
 def _turn(table: I32, clause: int) -> int:
-    """REVERSED or RESTAGED if the table has this clause with other cues; else COPIED, which here means neither."""
+    """RESTAGED, TURNED or REVERSED if the table has this clause with other cues; else COPIED, for none of them."""
     slot, turn = (clause >> CUE_BITS) & (len(table) - 1), COPIED
     while table[slot]:
         if not (table[slot] ^ clause) >> CUE_BITS:
             mine, theirs = clause & _CUES, table[slot] & _CUES
             refusal = NEGATION | RETRACTION
             opposed = mine & (RISE | FALL) and theirs & (RISE | FALL) and (mine ^ theirs) & (RISE | FALL) == RISE | FALL
-            if opposed or (mine & refusal != 0) != (theirs & refusal != 0):
+            if (mine & refusal != 0) != (theirs & refusal != 0):
                 return REVERSED
-            if theirs & PLANNED and not mine & PLANNED and mine & ~theirs & (APPROVED | DONE):
+            if opposed:
+                turn = TURNED
+            elif theirs & PLANNED and not mine & PLANNED and mine & ~theirs & (APPROVED | DONE):
                 turn = RESTAGED
         slot = (slot + 1) & (len(table) - 1)
     return turn
@@ -76,6 +83,7 @@ def novelty_clues(own: I32, other: I32, room: I32, statuses: I32) -> NoveltyClue
         table[_slot_of(table, clause)] = clause
     copied = copied_grams = whole = order = order_found = lead = rare = reversals = restagings = start = 0
     missed = lead_missed = names_missed = novel_mass = novel = most_novel = 0.0
+    lead_copied = early = prose = run = longest_run = 0.0
     for c in range(len(clauses)):
         end = places[CLAUSE_WORDS * c]
         weight = lost = names = rarities = joints = joints_found = 0
@@ -99,9 +107,14 @@ def novelty_clues(own: I32, other: I32, room: I32, statuses: I32) -> NoveltyClue
         order, order_found = order + joints, order_found + joints_found
         if zone_of(grams[start]) != at.IN_BODY:
             lead, lead_missed = lead + weight, lead_missed + new
+            lead_copied += weight * is_copy * (zone_of(grams[start]) == at.IN_LEAD)
         if status == NOVEL:
             novel_mass, novel, most_novel = novel_mass + weight, novel + 1, max(most_novel, new)
-        reversals, restagings = reversals + (status == REVERSED), restagings + (status == RESTAGED)
+            early += new * (1 - start / len(grams)) ** 2
+            prose += new * (end - start >= _PROSE_GRAMS)
+        run = run + new if status == NOVEL else run / 2
+        longest_run = max(longest_run, run)
+        reversals, restagings = reversals + (status >= TURNED), restagings + (status == RESTAGED)
         start = end
     return NoveltyClues(
         share(1.0 * copied_grams, 1.0 * len(grams)),
@@ -120,4 +133,8 @@ def novelty_clues(own: I32, other: I32, room: I32, statuses: I32) -> NoveltyClue
         1.0 * min(reversals, 1),
         1.0 * min(restagings, 1),
         max(-3.0, min(3.0, log1p(own[at.LENGTH]) - log1p(other[at.LENGTH]))),
+        log1p(lead_copied / 10),
+        log1p(early / 10),
+        log1p(prose / 10),
+        log1p(longest_run / 10),
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from samestory.decide.clues.context import ContextClues, context_clues
 from samestory.decide.clues.facts import KindClues, MentionClues, TimeClues, kind_clues, mention_clues, time_clues
-from samestory.decide.clues.figures import FigureClues, figure_clues
+from samestory.decide.clues.figures import FigureClues, OccasionClues, figure_clues, occasion_clues
 from samestory.decide.clues.headlines import HeadlineClues, SideBySideClues, headline_clues, side_by_side_clues
 from samestory.decide.clues.novelty import NoveltyClues, novelty_clues
 from samestory.decide.clues.terms import (
@@ -32,10 +32,12 @@ CLUES = (
     *TimeClues._fields,
     *(f"{side}_{name}" for side in ("own", "other") for name in KindClues._fields),
     *FigureClues._fields,
+    *OccasionClues._fields,
     *NoveltyClues._fields,
     *ContextClues._fields,
 )
 COSINE = CLUES.index("cosine")
+_RECENCY = CLUES.index("within_minutes")
 _CONTEXT = len(CLUES) - len(ContextClues._fields)
 
 
@@ -86,10 +88,13 @@ def fill_pair(own: I32, other: I32, rank: int, words: I32, desk: Desk, row: F32)
     end = _put(row, end, kind_clues(own))
     end = _put(row, end, kind_clues(other))
     end = _put(row, end, figure_clues(own, other, desk.figure_statuses))
+    end = _put(row, end, occasion_clues(own, other))
     _put(row, end, novelty_clues(own, other, desk.room, desk.clause_statuses))
 
 
 @inner
 def fill_context(own: I32, desk: Desk, rows: F32, stories: I64, rank: int, story: I32) -> None:
-    clues = context_clues(section(own, at.TERMS), desk.table, desk.holders, rows[:, COSINE], stories, rank, story)
+    clues = context_clues(
+        section(own, at.TERMS), desk.table, desk.holders, rows[:, COSINE], rows[:, _RECENCY], stories, rank, story
+    )
     _put(rows[rank], _CONTEXT, clues)

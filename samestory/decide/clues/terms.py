@@ -34,6 +34,8 @@ class TermClues(NamedTuple):
     figures_shared: float
     own_heaviest_missed: float
     other_heaviest_missed: float
+    own_theme_missed: float  # Of its headline's words that its text goes on about.
+    other_theme_missed: float
 
 
 class MeaningClues(NamedTuple):
@@ -98,12 +100,13 @@ class _Side(NamedTuple):
     headline_covered: float
     names_missed: float
     heaviest_missed: float
+    theme_missed: float
 
 
 @inner
 def _side(terms: I32, twins: I32) -> _Side:
     square = opening = plain = covered = leading = leading_covered = headline = headline_covered = 0.0
-    names_missed = heaviest = 0.0
+    names_missed = heaviest = theme = 0.0
     for i in range(len(terms)):
         term, found = terms[i], 1.0 * (twins[i] != 0)
         weight = weight_of(term)
@@ -116,6 +119,7 @@ def _side(terms: I32, twins: I32) -> _Side:
         headline += idf_of(term) * (zone_of(term) == at.IN_HEADLINE)
         headline_covered += idf_of(term) * (zone_of(term) == at.IN_HEADLINE) * found
         names_missed += weight * weight * (role_of(term) >= at.AS_NAME) * (1 - found)
+        theme += idf_of(term) * (zone_of(term) == at.IN_HEADLINE) * (term >> at.COUNT_SHIFT & 7 > 0) * (1 - found)
         heaviest = max(heaviest, weight * (1 - found))
     square += 1e-9
     return _Side(
@@ -127,6 +131,7 @@ def _side(terms: I32, twins: I32) -> _Side:
         share(headline_covered, headline),
         names_missed / square,
         heaviest / sqrt(square),
+        log1p(theme / 5),
     )
 
 
@@ -164,6 +169,8 @@ def term_clues(own: I32, other: I32, own_twins: I32, other_twins: I32) -> TermCl
         log1p(figures / 5),
         mine.heaviest_missed,
         theirs.heaviest_missed,
+        mine.theme_missed,
+        theirs.theme_missed,
     )
 
 

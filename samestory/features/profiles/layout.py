@@ -17,6 +17,7 @@ SECTIONS = 13
 (
     HEADLINE_VECTOR,  # Four 8-bit numbers to a word.
     VECTOR,
+    LETTERS,  # Two sets of LETTER_WORDS: the characters of the headline, and of the headline and lead.
     TERMS,  # Distinct, heaviest first.
     MENTIONS,  # key << 3 | role, with the roles of batch.py.
     FIGURES,  # FIGURE_WORDS for each.
@@ -27,7 +28,7 @@ SECTIONS = 13
     CLAUSE_PLACES,  # CLAUSE_WORDS for each clause.
     FIGURE_PLACES,  # PLACE_WORDS for each figure.
     END,
-) = range(SECTIONS, SECTIONS + 12)
+) = range(SECTIONS, SECTIONS + 13)
 HEADER = END + 1
 
 UNDATED = -(2**31)
@@ -50,6 +51,7 @@ FIRST_HASHED_ID = 2**17  # Lower ids are the vocabulary's.
 FIGURE_WORDS = 3
 BEFORE_SHIFT, AFTER_SHIFT, UNIT_SHIFT = 22, 13, 5
 
+LETTER_WORDS = 12
 CUE_BITS = 7
 # Of a clause: where its grams and its figures end, and its characters. Of a figure: the characters of its phrase,
 # and within that its own.

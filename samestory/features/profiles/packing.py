@@ -5,14 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from samestory.features.batch import HAN, SPEECH, TIME, WORD, FactTable, Text, Tokens
+from samestory.features.characters import widen
 from samestory.features.profiles import layout as at
 from samestory.features.profiles.clauses import read_clauses
 from samestory.features.profiles.figures import write_figures
 from samestory.features.profiles.layout import bloom_place, count_bits, section, zone_of
 from samestory.features.profiles.terms import LEVELS, MOST_TERMS, pick_terms
-from samestory.kernels import I32, I64, inner, kernel
+from samestory.features.profiles.units import is_term
+from samestory.kernels import I32, I64, U32, inner, kernel, stir
 
 _MOST_MENTIONS = 16
+_FIRST_LETTERS = 4
 _MOST_HEADLINE_GRAMS = 48
 # A flash's filter is wrong for one gram in twenty-five. A long article's is smaller for its size, and wrong for one
 # in six: there, whole clauses are what matters. Twelve bits of a gram choose its word.
@@ -30,7 +33,7 @@ class Profiles(NamedTuple):
 def pack(text: Text, tokens: Tokens, facts: FactTable, units: I32, headers: I32, vectors: I32) -> Profiles:
     """`headers` has each article's header as far as the caller knows it, and `vectors` its two vectors as words."""
     size = len(headers)
-    room = size * (at.HEADER + vectors.shape[1] + MOST_TERMS + _MOST_MENTIONS + 2 * _FEWEST_WORDS)
+    room = size * (at.HEADER + vectors.shape[1] + 2 * at.LETTER_WORDS + MOST_TERMS + _MOST_MENTIONS + 2 * _FEWEST_WORDS)
     room += 3 * len(text.chars) + (1 + at.CLAUSE_WORDS) * len(units) + 7 * len(facts.figures.kind)
     profiles = Profiles(np.empty(room, np.int32), np.zeros(size + 1, np.int64))
     _pack(text, tokens, facts, units, headers, vectors, profiles)
@@ -49,7 +52,9 @@ def _pack(text: Text, tokens: Tokens, facts: FactTable, units: I32, headers: I32
         _copy(headers[article], profile)
         _copy(vectors[article], profile[at.HEADER :])
         profile[at.HEADLINE_VECTOR], profile[at.VECTOR] = at.HEADER, at.HEADER + vectors.shape[1] // 2
-        profile[at.TERMS] = at.HEADER + vectors.shape[1]
+        profile[at.LETTERS] = at.HEADER + vectors.shape[1]
+        profile[at.TERMS] = profile[at.LETTERS] + 2 * at.LETTER_WORDS
+        _write_letters(text.chars, tokens, units, bounds, section(profile, at.LETTERS))
         terms = pick_terms(units[bounds[0] : bounds[-1]], room, profile[profile[at.TERMS] :])
         if bounds[0] == bounds[-1]:
             continue
@@ -76,6 +81,25 @@ def _pack(text: Text, tokens: Tokens, facts: FactTable, units: I32, headers: I32
 def _copy(words: I32, out: I32) -> None:
     for i in range(len(words)):
         out[i] = words[i]
+
+
+@inner
+def _write_letters(chars: U32, tokens: Tokens, units: I32, bounds: I32, out: I32) -> None:
+    """A bit for each Chinese character, which short forms and rewordings keep, and for each word's first letters."""
+    for i in range(len(out)):
+        out[i] = 0
+    for token in range(bounds[0], bounds[-1]):
+        zone, kind, start = zone_of(units[token]), tokens.kind[token], tokens.start[token]
+        if zone == at.IN_BODY:
+            break
+        if is_term(units[token]) and kind in (HAN, WORD):
+            end, key = tokens.end[token] if kind == HAN else min(tokens.end[token], start + _FIRST_LETTERS), 0
+            for i in range(start, end):
+                key = stir(key * (kind == WORD), widen(chars[i]))
+                if kind == HAN or i == end - 1:
+                    bit = (key >> 32 & 0xFFFFFF) * 32 * at.LETTER_WORDS >> 24
+                    out[bit >> 5] |= (zone == at.IN_HEADLINE) << (bit & 31)
+                    out[at.LETTER_WORDS + (bit >> 5)] |= 1 << (bit & 31)
 
 
 @inner

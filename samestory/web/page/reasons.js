@@ -8,6 +8,7 @@ const CHINESE = [
   ["a recurring notice: the same outlet and wording, for another day", "例行通报：媒体和措辞相同，但日期不同"],
   ["judged by its title: its text is filler that other articles carry too", "按标题判定：正文是其他文章也有的套话"],
   ["judged by its title, which has nothing to do with its text", "按标题判定：正文与标题无关"],
+  ["another name in the same wording", "措辞相同，名称不同"],
   ["another product or security code", "产品代号或证券代码不同"],
   ["same product or security code", "产品代号或证券代码相同"],
   ["a figure or date differs", "数字或日期不同"],
