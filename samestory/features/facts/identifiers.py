@@ -1,6 +1,6 @@
 """Codes that tell one product or security from the next: LT-2041, 600276, <WAN>."""
 
-from samestory.features.batch import CODE, HAN, NUMBER, WORD
+from samestory.features.batch import CODE, NUMBER, WORD
 from samestory.features.facts.keys import listed_key
 from samestory.features.facts.page import (
     ALIASED,
@@ -22,7 +22,7 @@ _SHORTEST_TICKER, _LONGEST_TICKER = 4, 6
 def code_at(page: Page, token: int, first: int, stop: int) -> tuple[int, int, int]:
     """The characters and key of the code or ticker that ends in this token; an empty span if none does."""
     start, end, kind = page.start[token], page.end[token], page.kind[token]
-    if kind == HAN or page.marks[token] & (FIGURE | DATED | ALIASED):
+    if page.marks[token] & (FIGURE | DATED | ALIASED):
         return 0, 0, 0
     before = sign(page, token - 1) if token > first else 0
     after = sign(page, token + 1) if token + 1 < stop else 0

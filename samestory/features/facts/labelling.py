@@ -95,7 +95,11 @@ def label_medicines(page: Page, heads: Heads, first: int, stop: int, labels: U8)
         start, end, opening = page.start[token], page.end[token], token + 1
         if page.kind[token] == WORD and end - start >= _SHORTEST_LATIN_DRUG:
             opening -= ending(page, DRUGS, max(start + 2, end - _LONGEST_ENDING), end) < end
-        elif page.kind[token] == HAN and not (token + 1 < stop and page.marks[token + 1] & JOINED):
+        elif (
+            page.kind[token] == HAN
+            and (page.marks[token] & (DOSAGE | JOINED) or end - start > _SHORTEST_DRUG)
+            and not (token + 1 < stop and page.marks[token + 1] & JOINED)
+        ):
             opening = _medicine_start(page, heads, token, first)
         for part in range(opening, token + 1):
             labels[part] = 2 * MEDICINE - (part == opening)

@@ -9,6 +9,7 @@ from samestory.features.batch import (
     NAME,
     NO_DAY,
     PLACE,
+    PUNCTUATION,
     RISE,
     SUBJECT,
     TIME,
@@ -101,8 +102,9 @@ def find_mentions(
         for row in range(total):
             _add_name(page, heads, names[row], initials, out, article)
         for token in range(title, stop):
-            start, end, key = code_at(page, token, title if token < lead else lead, lead if token < lead else stop)
-            _add(page, out, article, IDENTIFIER, start, end, key)
+            if page.kind[token] != HAN and page.kind[token] != PUNCTUATION:
+                start, end, key = code_at(page, token, title if token < lead else lead, lead if token < lead else stop)
+                _add(page, out, article, IDENTIFIER, start, end, key)
             # A name is no cue, and a word that was cut has those of its parts.
             source = heads.source[token]
             cue[source] = (cue[source] if is_cut(heads, token) else 0) | page.marks[token] & CUES

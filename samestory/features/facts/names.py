@@ -48,6 +48,10 @@ def collect_names(page: Page, heads: Heads, labels: U8, first: int, stop: int, n
     token = first
     while token < stop:
         marks, start, last = page.marks[token], page.start[token], page.end[stop - 1]
+        hinted = token == first or page.kind[token] == WORD or marks & (SOURCING | ALIASED) or labels[token]
+        if not (hinted or (token + 1 < stop and page.marks[token + 1] & (TITLE | ALIASED))):
+            token += 1
+            continue
         after = _past_credit(page, token, stop) if marks & SOURCING else token
         if after > token:
             token = after
