@@ -59,28 +59,7 @@ def collect_names(page: Page, heads: Heads, labels: U8, first: int, stop: int, n
         kind, after = _tagged(page, heads, labels, token, first, stop)
         end, place_end = page.end[after - 1], 0
         if kind or marks & ALIASED or token == first or (after < stop and page.marks[after] & (TITLE | ALIASED)):
-            reach, _, bits = match(page, NAMES, start, last)
-            listed = marks & (ALIASED | JOINED) == ALIASED
-            place_end = reach if int(bits) & IS_PLACE and (listed or reach == start + 1) else 0
-            stray = reach + 1 == end and not place_end and not page.marks[after - 1] & SUFFIX  # 沪指拉
-            address = (
-                place_end
-                and place_end < end
-                and not page.marks[after - 1] & SUFFIX
-                and _is_place_at(page, token, place_end)
-            )
-            if (
-                listed
-                and reach
-                and (kind in (0, LOCATION) or reach >= end or address or stray)
-                and (kind != MEDICINE or reach > end)
-            ):
-                kind, end = LOCATION if place_end else (PERSON if kind == PERSON else ORGANISATION), reach
-            elif kind == LOCATION:
-                end = page.end[_place_stop(page, heads, token, after) - 1]
-            elif place_end == end and kind == 0 and token == first and _stands_alone(page, heads, token, stop):
-                kind = LOCATION  # 俄将延长免签
-            place_end = end if kind == LOCATION else place_end
+            kind, end, place_end = _by_lists(page, heads, token, after, kind, first, stop)
         office = _office_end(page, token, place_end, last) if place_end else 0
         if office >= end:
             count = _add(page, token, start, place_end, LOCATION, names, count)
@@ -89,6 +68,27 @@ def collect_names(page: Page, heads: Heads, labels: U8, first: int, stop: int, n
             count = _add(page, token, start, end, kind, names, count)
         token = token_at(page, token, end - 1) + 1
     return count
+
+
+@inner
+def _by_lists(
+    page: Page, heads: Heads, token: int, after: int, kind: int, first: int, stop: int
+) -> tuple[int, int, int]:
+    """The kind and end of a tagged name once the lists are heard, and the end of a place that opens it, else 0."""
+    start, end = page.start[token], page.end[after - 1]
+    reach, _, bits = match(page, NAMES, start, page.end[stop - 1])
+    listed = reach > 0 and page.marks[token] & (ALIASED | JOINED) == ALIASED
+    place_end = reach if int(bits) & IS_PLACE and (listed or reach == start + 1) else 0
+    # A longer tagged name stands, as 北京君正 does, unless it only adds a stray character or a second place.
+    adds_little = _is_place_at(page, token, place_end) if place_end else reach + 1 == end
+    gives_way = reach >= end or kind in (0, LOCATION) or (adds_little and not page.marks[after - 1] & SUFFIX)
+    if listed and gives_way and (kind != MEDICINE or reach > end):
+        kind, end = LOCATION if place_end else (PERSON if kind == PERSON else ORGANISATION), reach
+    elif kind == LOCATION:
+        end = page.end[_place_stop(page, heads, token, after) - 1]
+    elif place_end == end and kind == 0 and token == first and _stands_alone(page, heads, token, stop):
+        kind = LOCATION  # 俄将延长免签
+    return kind, end, end if kind == LOCATION else place_end
 
 
 @inner
