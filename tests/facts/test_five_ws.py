@@ -59,7 +59,7 @@ def test_an_english_report_reads_well():
         ("Quennel Group quarterly profit rose 12%", "Quennel Group", True),
         ("NORTHERN PUMP CORP <NPC> 1ST QTR NET", "NORTHERN PUMP CORP", True),
         ("UPDATE 2-Quennel Group cuts jobs", "Quennel Group", True),
-        ("In Ohio, Quennel Group cuts jobs", "Quennel Group", True),
+        ("In Ohio, Quennel cuts jobs", "Quennel", True),
         ("Ferry capsizes off the coast", "Ferry", False),
     ],
 )
