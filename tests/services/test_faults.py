@@ -27,11 +27,11 @@ def finish(rig, **figures):
 
 
 def recovery(rig, start):
-    """Seconds from `start()` to the next committed decision."""
-    began, before = time.monotonic(), len(rig.messages())
+    """Seconds from `start()` until a decision that was made after it can be read."""
+    began = time.time()
     start()
-    rig.wait_for(before + 1)
-    seconds = round(time.monotonic() - began, 1)
+    wait_until(lambda: any(message.timestamp > 1000 * began for message in rig.messages()))
+    seconds = round(time.time() - began, 1)
     assert seconds < 60 or not IS_FULL
     return seconds
 
@@ -125,7 +125,7 @@ def test_redis_killed_before_a_batch_is_known_to_be_on_disk(rig, articles, loses
 
 def test_redis_out_of_memory(rig, articles):
     server = redis.Redis.from_url(rig.redis.url)
-    server.config_set("maxmemory", server.info()["used_memory"] + 1000 * len(articles))
+    server.config_set("maxmemory", server.info()["used_memory"] + (8_000_000 if IS_FULL else 600_000))
     rig.create(partitions=2)
     rig.send(articles)
     consumer = rig.start()
