@@ -25,7 +25,7 @@ from samestory.evaluation import metrics
 from samestory.fitting.lessons import Lessons
 from samestory.model import DEFAULT_FOLDER
 
-FOLDS = 6
+FOLDS, ABLATION_FOLDS = 6, 2
 # The files whose names start so, the metric, and the target, which is a ceiling if it is negative.
 TARGETS = [
     ("zh-flashes", "alert_errors", -4.7),
@@ -79,13 +79,15 @@ def _tally(model: Path | None, rows: list[Record]) -> metrics.Tally:
     return metrics.tally_stream(labels, [dict(decision) for decision in detector.add_many(map(article_of, rows))])
 
 
-def fold_models(taught: dict[str, Lessons], scratch: Path, blind: list[str]) -> Callable[[str | None], Path | None]:
+def fold_models(
+    taught: dict[str, Lessons], scratch: Path, count: int, blind: list[str]
+) -> Callable[[str | None], Path | None]:
     """Dealing the sorted parts round the folds puts those of one kind in different ones."""
     scored = sorted(part for part in taught if part.startswith(tuple(prefix for prefix, _, _ in TARGETS)))
-    folds = {part: place % FOLDS for place, part in enumerate(scored)}
+    folds = {part: place % count for place, part in enumerate(scored)}
 
     def model_without(part: str | None) -> Path | None:
-        if part is None and not blind:
+        if part is None and count == FOLDS:
             return None
         fold = folds[part] if part else 0
         if not (folder := scratch / str(fold)).exists():
@@ -102,7 +104,7 @@ def fold_models(taught: dict[str, Lessons], scratch: Path, blind: list[str]) -> 
 def main(data: Path, ablation: bool) -> int:
     files, taught, misses = labelled(data), curriculum(Detector().engine, data), 0
     with TemporaryDirectory() as scratch:
-        groups = held_out_tallies(files, fold_models(taught, Path(scratch) / "all", []))
+        groups = held_out_tallies(files, fold_models(taught, Path(scratch) / "all", FOLDS, []))
         print("| data | metric | samestory | 95% interval | target | |\n|---|---|---|---|---|---|")
         for group, metric, target in TARGETS:
             score, (low, high) = metrics.scores(groups[group][0])[metric], metrics.intervals(*groups[group])[metric]
@@ -115,7 +117,7 @@ def main(data: Path, ablation: bool) -> int:
             print(f"\n| without | {' | '.join(f'{group} {metric}' for group, metric, _ in shown)} |")
             print("|---" * (len(shown) + 1) + "|")
         for name, blind in ({"nothing": []} | ABLATIONS).items() if ablation else ():
-            groups = held_out_tallies(files, fold_models(taught, Path(scratch) / name, blind)) if blind else groups
+            groups = held_out_tallies(files, fold_models(taught, Path(scratch) / name, ABLATION_FOLDS, blind))
             cells = (_figure(metrics.scores(groups[group][0])[metric], target) for group, metric, target in shown)
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
     return int(misses > 0)

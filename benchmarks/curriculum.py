@@ -24,9 +24,11 @@ from samestory.settings import Settings
 from samestory.store.memory import MemoryStore
 
 # Each example counts 1, unless a word of its file's name is here.
-WEIGHTS = {"sohu": 0.3, "events": 6, "ecb": 5, "wire": 1.5, "pairs": 1.5}
-EDITS_WEIGHT, VARIANT_WEIGHT = 0.2, 0.3
-THRESHOLDS = (0.25, 0.25)
+WEIGHTS = {"sohu": 0.35, "events": 6, "ecb": 5, "wire": 2, "pairs": 2.2}
+EDITS_WEIGHT, VARIANT_WEIGHT = 0.25, 0.3
+THRESHOLDS = (0.35, 0.25)
+# One Sohu pair in eight is a match. Counted as they come, they would teach that undated snippets seldom match.
+_SOHU_MATCH_WEIGHT = 3
 _MEMBERS = 2
 _EDITED_ARTICLES = 6_000
 _BACKGROUND = 1_200  # Flashes from weeks away, which are put in the days before a labelled stream.
@@ -78,11 +80,34 @@ def curriculum(engine: Engine, data: Path) -> dict[str, Lessons]:
         for part in dict.fromkeys(parts) if may_fit(name) else ():
             rows = [row for row, its_part in zip(whole, parts, strict=True) if its_part == part]
             lessons = lessons_of(engine, rows)
+            if "sohu" in name:
+                lessons.weight[lessons.same_event] *= _SOHU_MATCH_WEIGHT
             variants = [variant.weighted(VARIANT_WEIGHT) for variant in _variants(engine, name, rows, lessons, flashes)]
             weight = max([WEIGHTS[word] for word in _words(name) & WEIGHTS.keys()] or [1])
             taught[part] = Lessons.joined([lessons, *variants]).weighted(weight)
     edits = edit_lessons(engine, Random(0).sample(unlabelled, _EDITED_ARTICLES))
-    return taught | {"edits": edits.weighted(EDITS_WEIGHT)}
+    return taught | {
+        "edits": edits.weighted(EDITS_WEIGHT),
+        "paraphrases": _paraphrases(engine, data).weighted(VARIANT_WEIGHT),
+    }
+
+
+def _paraphrases(engine: Engine, data: Path) -> Lessons:
+    """MSRP's pairs come from reports of one event, published within hours. Its rewordings are duplicates."""
+    rows, chance = records(data / "pairs" / "en-msrp-train.jsonl.gz"), Random(0)
+    noon = datetime(2003, 6, 10, 12)
+    pairs = [
+        {
+            "a": {"text": row["s1"], "published": noon},
+            "b": {"text": row["s2"], "published": noon + timedelta(minutes=300 ** chance.random())},
+            "label": {"verdict": "duplicate" if row["label"] else "update"},
+        }
+        for row in rows
+    ]
+    lessons = lessons_of(engine, pairs)
+    # The clues mean the same in either language, and there is no such set in Chinese.
+    lessons.clues[::2, [CLUES.index("own_chinese"), CLUES.index("other_chinese")]] = 1
+    return Lessons.joined([lessons, lessons.without(*_OF_TIME)]).weighted(0.5)
 
 
 def fit_ranker(parts: Sequence[Lessons], blind: Sequence[str] = ()) -> Ranker:

@@ -1,10 +1,13 @@
 """Array types, the compiler decorator and the stable hash that every kernel shares."""
 
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -17,12 +20,30 @@ U32 = NDArray[np.uint32]
 F32 = NDArray[np.float32]
 F64 = NDArray[np.float64]
 
+_PACKAGE = Path(__file__).parent
+
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba watches only a kernel's own file, so after an edit or a pull it would run the old code of the others."""
+
+    def _index_key(self, *arguments: Any) -> Any:
+        own = Path(self._py_func.__code__.co_filename)
+        drawn_on = [_PACKAGE / "features", *(folder for folder in own.parents if folder.parent == _PACKAGE)]
+        return super()._index_key(*arguments), max(Path(__file__).stat().st_mtime, *map(_last_change, drawn_on))
+
+
+@cache
+def _last_change(folder: Path) -> float:
+    return max(path.stat().st_mtime for path in folder.rglob("*.py"))
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled._cache = _Cache(function)
+    return cast(Function, compiled)
 
 
 def inner(function: Function) -> Function:

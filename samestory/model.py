@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-import numpy as np
 from xxhash import xxh3_64
 
 from samestory.decide.ranker import Ranker, load_ranker
@@ -13,7 +12,6 @@ from samestory.features.encoders import Encoder, load_encoder
 from samestory.features.encoders.opinion import SecondOpinion, load_opinion
 from samestory.features.vocabulary import FILE as VOCABULARY_FILE
 from samestory.features.vocabulary import Vocabulary
-from samestory.kernels import I32
 
 DEFAULT_FOLDER = Path(__file__).with_name("default_model")
 
@@ -33,13 +31,6 @@ class Model:
         for path in _files(self.folder):
             whole.update(path.read_bytes())
         return whole.hexdigest()
-
-    @cached_property
-    def word_vectors(self) -> I32:
-        """Four numbers to a word, as in a profile."""
-        vectors = self.vocabulary.vectors
-        padding = -vectors.shape[1] % 4
-        return np.ascontiguousarray(np.pad(vectors, [(0, 0), (0, padding)]) if padding else vectors).view(np.int32)
 
 
 def load_model(folder: Path | None = None) -> Model:

@@ -22,7 +22,7 @@ class TestStateFile(DurableStoreContract):
 
     def test_a_file_of_another_kind_is_refused_and_left_alone(self, open_store, tmp_path):
         (tmp_path / "state.db").write_text('{"title": "An article, given as the state by mistake"}')
-        with pytest.raises(StateError, match="state.db as a state file"):
+        with pytest.raises(StateError, match=r"state.db as a state file"):
             open_store("model")
         assert "by mistake" in (tmp_path / "state.db").read_text()
 

@@ -48,7 +48,7 @@ VARIATIONS = {
     "an English rejection": (PERMIT, edited(PERMIT, "approved", "rejected"), "update"),
     "a raised price": (DEAL, edited(DEAL, "$2.4", "$2.9"), "update"),
     "a price abbreviated": (DEAL, edited(DEAL, "$2.4 billion", "$2.4bn"), "duplicate"),
-    "a synonym": (DEAL, edited(DEAL, "to buy", "to acquire"), "duplicate"),
+    "synonyms in the text": (DEAL, edited(DEAL, "gives Corvane a maker", "hands Corvane a manufacturer"), "duplicate"),
     "the headline after the story": (DEAL, {"title": DEAL["title"]}, "duplicate"),
     "the story after the headline": ({"title": DEAL["title"]}, DEAL, "update"),
     "capitals": (DEAL, {key: value.upper() for key, value in DEAL.items()}, "duplicate"),
@@ -76,6 +76,28 @@ def test_a_variation(name, dated):
 @pytest.mark.parametrize("name", ["an approval refused", "an English negation", "an English rejection"])
 def test_a_refusal_is_marked_as_a_reversal(name):
     assert Detector().compare(*VARIATIONS[name][:2]).changes[0].kind == "reversed"
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("岭禾生物拟收购栖原医疗全部股权。", "栖原医疗拟收购岭禾生物全部股权。"),
+        (
+            "Corvane Industries sues Tessel Robotics over patents",
+            "Tessel Robotics sues Corvane Industries over patents",
+        ),
+        ("Corvane Industries to buy Tessel Robotics", "Corvane Industries to buy Halden Foods"),
+        ("Harbolt ships its Pumpmaster XP to dealers", "Harbolt ships its Pumpmaster ME to dealers"),
+        ("澜汀制药聘任周屿峰为总经理", "澜汀制药聘任林澈然为总经理"),
+        ("临澄市宣布明日起中小学停课", "临澄市宣布明日起中小学复课"),
+        ("青屿港宣布恢复全部客运航线", "青屿港宣布暂停全部客运航线"),
+        ("Corvane to buy Tessel Robotics", "Corvane to sell Tessel Robotics"),
+        ("Court convicts former Harbolt chief of fraud", "Court acquits former Harbolt chief of fraud"),
+    ],
+    ids=lambda texts: texts[1],
+)
+def test_one_word_that_changes_the_news_is_never_buried(texts):
+    assert Detector().compare(*({"title": text} for text in texts)).verdict != "duplicate"
 
 
 def test_a_rise_turned_into_a_fall_is_a_change_and_no_reversal():

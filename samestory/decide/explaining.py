@@ -30,6 +30,7 @@ _RULES = {
     rules.FILLER: BY_TITLE,
     rules.STRAY: "judged by its title, which has nothing to do with its text",
     rules.NAME: "another name in the same wording",
+    rules.WORD: "a word of the headline is replaced by another",
     rules.IDENTIFIER: "another product or security code",
     rules.FIGURE: "a figure or date differs",
     rules.POLARITY: "a statement is turned round",

@@ -9,6 +9,7 @@ from samestory.decide import explaining
 from samestory.decide.judging import NEW, UNDECIDED, VERDICTS, Case, judge
 from samestory.decide.ranker import SAME_EVENT
 from samestory.decide.records import Names, make_record, names_of, story_of
+from samestory.decide.shortlist import shortlist
 from samestory.decide.stories import Stories
 from samestory.decision import Candidate
 from samestory.features.describing import Described
@@ -35,46 +36,50 @@ class Docket(NamedTuple):
 class Hearing:
     def __init__(self, model: Model, store: Store, docket: Docket, candidates: I64, same_id: Bools) -> None:
         """`candidates` has article numbers, by article and rank, and -1 past the last."""
-        self._docket, self.sequences = docket, candidates
         numbers = np.unique(candidates[(candidates >= 0) & (candidates < docket.first)])
         records = store.rows("records", numbers.tolist()) if len(numbers) else []
         if None in records:  # Another writer has moved the window on, so this hearing's commit will fail anyway.
-            lost = numbers[[record is None for record in records]]
-            order = np.argsort(np.isin(candidates, lost), axis=1, kind="stable")
-            candidates = self.sequences = np.take_along_axis(
-                np.where(np.isin(candidates, lost), -1, candidates), order, 1
+            numbers = numbers[[record is not None for record in records]]
+            candidates, same_id = _kept(
+                np.isin(candidates, numbers) | (candidates >= docket.first), candidates, same_id
             )
-            same_id, numbers = np.take_along_axis(same_id, order, 1), np.setdiff1d(numbers, lost)
-        self._records = [record for record in records if record]
+        self._docket, self._records = docket, list(filter(None, records))
 
-        keys = list(map(story_of, self._records))
-        given = docket.given
+        profiles, earlier_words = docket.described.profiles, np.frombuffer(bytearray().join(self._records), np.int32)
+        sizes = np.fromiter(map(len, self._records), np.int64, len(numbers)) // 4
+        start = np.concatenate([sizes.cumsum() - sizes, profiles.first_word[docket.chosen]])
+        in_batch = candidates - (docket.first - len(numbers))
+        places = np.where(candidates < docket.first, numbers.searchsorted(candidates) | candidates >> 63, in_batch)
+        kept = shortlist(earlier_words, profiles.words, start, places, same_id)
+        self.sequences, places, same_id = _kept(kept, candidates, places, same_id)
+
+        listed = np.unique(places[(places >= 0) & (places < len(numbers))])
+        keys, given = [story_of(self._records[place]) for place in listed.tolist()], docket.given
         self._stories = stories = Stories(store, [*keys, *(key for _, key in given)])
         own = [key for _, key in given] if given else docket.digests
-        indexes = [*map(stories.index.__getitem__, keys), *map(stories.opening, own)]
+        story = np.zeros(len(start), np.int64)
+        story[listed] = list(map(stories.index.__getitem__, keys))
+        story[len(numbers) :] = list(map(stories.opening, own))
 
-        profiles = docket.described.profiles
-        sizes = np.fromiter(map(len, self._records), np.int64, len(self._records)) // 4
-        in_batch = candidates - (docket.first - len(numbers))
         self._case = case = Case(
-            np.frombuffer(bytearray().join(self._records), np.int32),
+            earlier_words,
             profiles.words,
-            np.concatenate([sizes.cumsum() - sizes, profiles.first_word[docket.chosen]]),
-            np.array(indexes, np.int64),
+            start,
+            story,
             stories.table(),
-            np.where(candidates < docket.first, numbers.searchsorted(candidates) | candidates >> 63, in_batch),
+            places,
             same_id,
             np.array([verdict for verdict, _ in given] or [UNDECIDED] * len(own), np.uint8),
             np.full((*candidates.shape, 2), np.nan, np.float32),
             model.second_opinion.stack if model.second_opinion else _NO_STACK,
         )
         longest = max(int(sizes.max(initial=0)), int(np.diff(profiles.first_word).max()))
-        self.rulings = judge(case, model.ranker, model.word_vectors, longest)
+        self.rulings = judge(case, model.ranker, model.vocabulary.vectors, longest)
         # An opinion can move an article to another story, and so put a later one in doubt.
         while model.second_opinion and (doubtful := np.argwhere(self.rulings.doubtful).tolist()):
             pairs = [(self._names(case.candidates[i, k]).opening, docket.names[i].opening) for i, k in doubtful]
             case.opinions[self.rulings.doubtful] = model.second_opinion.ask(pairs)
-            self.rulings = judge(case, model.ranker, model.word_vectors, longest)
+            self.rulings = judge(case, model.ranker, model.vocabulary.vectors, longest)
         outlets = profiles.words[case.start[len(sizes) :] + layout.OUTLET].tolist()
         opens = (self.rulings.verdict == NEW).tolist()
         self._outlet_counts = list(map(stories.cover, self.rulings.story[len(sizes) :].tolist(), outlets, opens))
@@ -161,6 +166,12 @@ class Hearing:
                 )
                 found.append(candidate)
         return sorted(found, key=lambda candidate: -candidate.score)
+
+
+def _kept(kept: Bools, *columns: Any) -> list[Any]:
+    """Each article's kept candidates, closed up. The rest are -1, or for flags whatever was there."""
+    rows, order = np.arange(len(kept))[:, None], np.argsort(~kept, axis=1, kind="stable")
+    return [(column if column.dtype == np.bool_ else np.where(kept, column, -1))[rows, order] for column in columns]
 
 
 def _scores(logit: float, told: list[float]) -> dict[str, Any]:

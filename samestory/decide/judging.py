@@ -8,9 +8,10 @@ from samestory.decide import rules
 from samestory.decide.changes import CHANGE_WORDS, MOST_CHANGES, find_changes
 from samestory.decide.clues.sheet import CLUES, Desk, fill_context, fill_pair, make_desk, open_article
 from samestory.decide.ranker import NOTHING_NEW, SAME_EVENT, Ranker, rank
+from samestory.decide.shortlist import profile_at
 from samestory.decide.summaries import ARTICLES, REPORTS, SUMMARY_SIZE, add_report
 from samestory.features.encoders.opinion import DOUBT
-from samestory.kernels import F32, I32, I64, U8, Bools, inner, kernel, slicer
+from samestory.kernels import F32, I8, I32, I64, U8, Bools, inner, kernel, slicer
 
 NEW, UPDATE, DUPLICATE, UNDECIDED = range(4)
 VERDICTS = ("new", "update", "duplicate")
@@ -44,7 +45,7 @@ class Rulings(NamedTuple):
     doubtful: Bools  # A second opinion is wanted and was not there.
 
 
-def judge(case: Case, ranker: Ranker, word_vectors: I32, longest_profile: int) -> Rulings:
+def judge(case: Case, ranker: Ranker, word_vectors: I8, longest_profile: int) -> Rulings:
     shape = size, _ = case.candidates.shape
     rulings = Rulings(
         case.story.copy(),
@@ -64,12 +65,11 @@ def judge(case: Case, ranker: Ranker, word_vectors: I32, longest_profile: int) -
 
 @slicer
 def _profile(case: Case, index: int) -> I32:
-    words = case.earlier_words if index < len(case.start) - len(case.given) else case.words
-    return words[case.start[index] :]
+    return profile_at(case.earlier_words, case.words, case.start, len(case.given), index)
 
 
 @kernel
-def _judge(case: Case, ranker: Ranker, word_vectors: I32, desk: Desk, out: Rulings) -> None:
+def _judge(case: Case, ranker: Ranker, word_vectors: I8, desk: Desk, out: Rulings) -> None:
     hidden = np.empty(ranker.first.shape[1] + ranker.second.shape[1], np.float32)
     stories = np.empty(case.candidates.shape[1], np.int64)
     for article in range(len(case.given)):

@@ -41,11 +41,14 @@ def _layer(inputs: F32, weights: F32, floor: float, outputs: F32) -> None:
     width = weights.shape[1]
     for j in range(width):
         outputs[j] = weights[-1, j]
-    for i in range(len(weights) - 1):
-        value, row = inputs[i], weights[i]
-        if value != 0:
-            for j in range(width):
-                outputs[j] += value * row[j]
+    last = len(weights) - 1
+    for i in range(0, last - 3, 4):  # Four inputs to a pass, since loading and storing the outputs is most of the work.
+        a, b, c, d = inputs[i], inputs[i + 1], inputs[i + 2], inputs[i + 3]
+        for j in range(width):
+            outputs[j] += (a * weights[i, j] + b * weights[i + 1, j]) + (c * weights[i + 2, j] + d * weights[i + 3, j])
+    for i in range(last - last % 4, last):
+        for j in range(width):
+            outputs[j] += inputs[i] * weights[i, j]
     for j in range(width):
         outputs[j] = max(outputs[j], np.float32(floor))
 

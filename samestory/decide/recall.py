@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samestory.features.profiles.keys import BAND, COPY, NAME, NEIGHBOUR, REVISION, TERM, Keys
+from samestory.features.profiles.keys import BAND, COPY, NAME, NEIGHBOUR, PAIR, REVISION, TERM, Keys
 from samestory.features.profiles.layout import count_bits
 from samestory.features.profiles.terms import table_size
 from samestory.kernels import I32, I64, Bools, inner, kernel
@@ -13,7 +13,7 @@ from samestory.store.interface import PAYLOAD_BITS, POSTING_CAP, Postings, Store
 CANDIDATES = 8
 # Shared terms add up to an estimate of the cosine, 1 being _WHOLE. The other indexes add to that on the same scale.
 _WHOLE = 255 * 255
-_FOR_BAND, _FOR_NAME, _FOR_NEIGHBOUR = _WHOLE // 16, _WHOLE // 8, _WHOLE // 40
+_FOR_PAIR, _FOR_BAND, _FOR_NAME, _FOR_NEIGHBOUR = _WHOLE // 24, _WHOLE // 16, _WHOLE // 8, _WHOLE // 40
 _MOST_SIGNS_APART = 3  # Of 16. Two unrelated vectors are this close once in a hundred.
 _LEAST_SCORE, _LEAST_SHARE = _WHOLE // 25, 5  # The second: within this factor of the best.
 _FORCED, _REVISED = 1 << 28, 1 << 29
@@ -108,6 +108,8 @@ def _credit(tally: _Tally, rows: int, kind: int, own: int, entries: I64) -> int:
         payload, points, flag = entries[age] & 0xFFFF, 0, 0
         if kind == TERM:
             points = (payload >> 8) * (own >> 8)
+        elif kind == PAIR:
+            points = _FOR_PAIR
         elif kind == BAND:
             points = _FOR_BAND
         elif kind == NAME:

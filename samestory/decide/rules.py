@@ -8,15 +8,17 @@ from samestory.features.profiles.layout import wide
 from samestory.kernels import F32, I32, inner
 
 # Bits of a pair's findings.
-COPY, CONTAINED, REVISION, RECURRING, FILLER, STRAY = (1 << bit for bit in range(6))
-SUBJECT, NAME, IDENTIFIER, FIGURE, POLARITY, STAGE = (1 << bit for bit in range(6, 12))
-ANOTHER_EVENT = RECURRING | FILLER
-NEVER_DUPLICATE = ANOTHER_EVENT | SUBJECT | NAME | IDENTIFIER | FIGURE | POLARITY | STAGE | STRAY
+COPY, CONTAINED, REVISION, RECURRING, FILLER, STRAY, SIBLING = (1 << bit for bit in range(7))
+SUBJECT, NAME, IDENTIFIER, FIGURE, POLARITY, STAGE, WORD = (1 << bit for bit in range(7, 14))
+ANOTHER_EVENT = RECURRING | FILLER | SIBLING
+NEVER_DUPLICATE = ANOTHER_EVENT | SUBJECT | NAME | IDENTIFIER | FIGURE | POLARITY | STAGE | WORD | STRAY
 
+# Word vectors put buy nearer to sell (0.77) than to acquire (0.64), so only the very nearest count as synonyms.
+_SYNONYMS = 0.85
 _LONGEST_NOTICE = 150  # In grams.
 _SOONEST_AGAIN, _LATEST_AGAIN = 20 * 60, 8 * 24 * 60  # In minutes: a daily or a weekly notice.
 
-_EVENT_DAY, _SAME_OUTLET = map(CLUES.index, ("event_day", "same_outlet"))
+_EVENT_DAY, _SAME_OUTLET, _SAME_CODE = map(CLUES.index, ("event_day", "same_outlet", "identifiers"))
 _OWN_MENTIONED, _OTHER_MENTIONED = map(CLUES.index, ("own_subject_mentioned", "other_subject_mentioned"))
 _SUBJECT, _NAMES, _PLACES, _CODES, _PLAIN, _WORDS = (
     CLUES.index(f"own_headline_{part}") for part in ("subject", "names", "places", "identifiers", "plain", "words")
@@ -24,13 +26,22 @@ _SUBJECT, _NAMES, _PLACES, _CODES, _PLAIN, _WORDS = (
 _OTHERS = len(HeadlineClues._fields)  # How far after a clue of its own headline that of the other's stands.
 _CHANGED, _REVERSED, _RESTAGED = map(CLUES.index, ("figures_changed", "reversed", "restaged"))
 _COPIED, _FIGURES_KNOWN, _IN_HEADLINE = map(CLUES.index, ("own_clauses_copied", "own_figures_known", "own_in_headline"))
-_FOUND, _IN_ORDER = map(CLUES.index, ("words_found", "order_found"))
+_LEAST_SYNONYM, _OTHER_SYNONYMS = map(CLUES.index, ("own_least_synonym", "other_synonyms"))
+_FOUND, _IN_ORDER, _OTHER_IN_HEADLINE = map(CLUES.index, ("words_found", "order_found", "other_in_headline"))
 
 
 @inner
 def _both_lack(clues: F32, part: int, most: float) -> bool:
     """Whether each headline has this part, and the other article has less than `most` of it."""
     return bool(0 <= clues[part] < most and 0 <= clues[part + _OTHERS] < most)
+
+
+@inner
+def _one_word_replaced(clues: F32) -> bool:
+    """As "opens" by "closes". With one word missed on each side, both likenesses are the same cosine."""
+    alike = clues[_IN_HEADLINE] > 0.6 and clues[_OTHER_IN_HEADLINE] > 0.6 and clues[_COPIED] < 1
+    one_pair = abs(clues[_LEAST_SYNONYM] - clues[_OTHER_SYNONYMS]) < 0.002 and clues[_LEAST_SYNONYM] < _SYNONYMS
+    return bool(alike and one_pair and _both_lack(clues, _WORDS, 1.0))
 
 
 @inner
@@ -49,9 +60,11 @@ def findings(own: I32, other: I32, clues: F32, same_id: bool) -> int:
         found |= FILLER if other[at.FLAGS] & at.STRAY and clues[_IN_HEADLINE] < 0.2 and clues[_COPIED] > 0.3 else STRAY
     named = own[at.FLAGS] & other[at.FLAGS] & at.NAMED and clues[_OWN_MENTIONED] < 0 and clues[_OTHER_MENTIONED] < 0
     found |= SUBJECT * (named and _both_lack(clues, _SUBJECT, 0.7))
-    if clues[_PLAIN] > 0.9 and clues[_PLAIN + _OTHERS] > 0.9:  # One form of words, with another name put in.
-        found |= NAME * (_both_lack(clues, _NAMES, 0.7) or _both_lack(clues, _PLACES, 0.7))
-    found |= CONTAINED * (clues[_FOUND] == 1 and abs(clues[_IN_ORDER]) > 0.95 and abs(clues[_FIGURES_KNOWN]) == 1)
     found |= IDENTIFIER * _both_lack(clues, _CODES, 0.7)
+    if clues[_PLAIN] > 0.9 and clues[_PLAIN + _OTHERS] > 0.9:  # One form of words, with another name put in.
+        found |= SIBLING * (found & IDENTIFIER != 0 and clues[_IN_HEADLINE] > 0.3 and clues[_SAME_CODE] < 0)
+        found |= NAME * (_both_lack(clues, _NAMES, 0.7) or _both_lack(clues, _PLACES, 0.7))
+    found |= WORD * _one_word_replaced(clues)
+    found |= CONTAINED * (clues[_FOUND] == 1 and abs(clues[_IN_ORDER]) > 0.95 and abs(clues[_FIGURES_KNOWN]) == 1)
     found |= FIGURE * (clues[_CHANGED] > 0) | POLARITY * (clues[_REVERSED] > 0) | STAGE * (clues[_RESTAGED] > 0)
     return int(found)

@@ -125,6 +125,14 @@ def _swap(field: str) -> Callable[[Draft, Draft, Random], Edit | None]:
     return swapped
 
 
+def _roles_swapped(draft: Draft, _: Draft, __: Random) -> Edit | None:
+    """Who buys whom. It may be a correction or another event, and is no duplicate either way."""
+    if not draft.subject or not draft.name or draft.name in draft.subject or draft.subject in draft.name:
+        return None
+    later = draft.replaced(draft.subject, "\0").replaced(draft.name, draft.subject).replaced("\0", draft.name)
+    return Edit(draft, later, "update", 4) if draft.size <= _FLASH else None
+
+
 def _changed_figure(draft: Draft, _: Draft, chance: Random) -> Edit | None:
     return (
         Edit(draft, _refigured(draft, [chance.choice(draft.figures)], chance), "update", 4) if draft.figures else None
@@ -178,7 +186,7 @@ def _unrelated(draft: Draft, stranger: Draft, _: Random) -> Edit | None:
 
 _EDITS = [
     *map(_swap, ("subject", "subject", "identifier", "name", "place")),
-    *(_changed_figure, _another_day, _excerpt, _summarised, _fuller, _retyped, _unrelated),
+    *(_roles_swapped, _changed_figure, _another_day, _excerpt, _summarised, _fuller, _retyped, _unrelated),
 ]
 
 

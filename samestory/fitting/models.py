@@ -12,7 +12,7 @@ from samestory.detector import Detector
 from samestory.errors import ModelError
 from samestory.evaluation.labelled import Labelled
 from samestory.features.encoders import EncoderName, opinion
-from samestory.features.encoders.neural import DEFAULT_TRANSFORMER
+from samestory.features.encoders.neural import DEFAULT_TRANSFORMER, open_transformer
 from samestory.features.facts import tagger
 from samestory.features.segmenting import Segmenter
 from samestory.fitting.ranker import adapt_ranker
@@ -40,6 +40,8 @@ def fit_model(
     """What is not fitted comes from `settings.model`. The folder appears only once it is whole."""
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise ModelError(f"{folder} exists, and stored state may need the model in it: name a new folder")
+    if choices.cross_encoder:
+        open_transformer(choices.transformer)  # To fail before the long steps.
     base = load_model(settings.model).folder
     folder.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".fitting-", dir=folder.parent) as scratch:

@@ -9,16 +9,17 @@ from scipy.linalg import block_diag
 from scipy.special import expit
 
 from samestory.decide.ranker import NOTHING_NEW, SAME_EVENT, Ranker
+from samestory.decide.rules import NEVER_DUPLICATE
 from samestory.fitting.lessons import UNKNOWN, Lessons
 from samestory.kernels import F32, I64, Bools
 
 
 class Schedule(NamedTuple):
-    widths: tuple[int, int] = (64, 32)
-    steps: int = 5_000
+    widths: tuple[int, int] = (96, 32)
+    steps: int = 8_000
     batch: int = 256  # Articles.
     rate: float = 3e-3
-    decay: float = 0.8  # Towards zero, or towards the ranker that training started from.
+    decay: float = 0.6  # Towards zero, or towards the ranker that training started from.
     noise: float = 0.3  # Added to each clue, in standard deviations.
     others: float = 0.3  # The weight of the candidates that do not decide.
     seed: int = 0
@@ -85,12 +86,16 @@ def _strongest(logits: F32, among: Bools, rows: I64) -> Bools:
 
 
 def _slope(logits: F32, batch: Lessons, others: float) -> F32:
-    """Of the cross-entropy. A duplicate need only be one of some article in its story, and all else of none."""
+    """Of the cross-entropy. A duplicate need only be one of some article in its story, and all else of none.
+
+    An update that a rule catches anyway teaches nothing: the network would learn to distrust every near copy.
+    """
     same, rows, slope = batch.same_event, batch.rows, np.empty_like(logits)
     event, nothing_new = logits[:, SAME_EVENT], logits[:, NOTHING_NEW]
     decides = _strongest(event, same, rows) | _strongest(event, ~same, rows)
     slope[:, SAME_EVENT] = (expit(event) - same) * np.where(decides, 1, others)
     duplicate = np.repeat(batch.duplicate, rows)
-    decides = _strongest(nothing_new, same & (duplicate != UNKNOWN), rows) | _strongest(nothing_new, ~same, rows)
+    open_to_doubt = same & (duplicate != UNKNOWN) & ((duplicate == 1) | (batch.findings & NEVER_DUPLICATE == 0))
+    decides = _strongest(nothing_new, open_to_doubt, rows) | _strongest(nothing_new, ~same, rows)
     slope[:, NOTHING_NEW] = (expit(nothing_new) - (same & (duplicate == 1))) * decides
     return slope

@@ -66,7 +66,10 @@ def _lessons(engine: Engine, file: Labelled) -> Lessons:
 
 def _folds(file: Labelled) -> I32:
     """A story stays in one fold, and so do the pairs that share their earlier article."""
-    names = (example.label.get("story") or example.articles[0].text for example in file.examples)
+    names = (
+        example.label.get("story") or f"{example.articles[0].title} {example.articles[0].text}"
+        for example in file.examples
+    )
     return np.array([xxh3_64_intdigest(name.encode()) % _FOLDS for name in names], np.int32)
 
 

@@ -82,7 +82,7 @@ class AlertSettings(Section):
     alert_outlets: int | None = Field(None, ge=2, description="Tell again when a story reaches this many outlets.")
     alert_min_outlets: int = Field(1, ge=1, description="Hold a story's alert until this many outlets carry it.")
     alert_rate: RateCap = Field(
-        "10/10m",  # type: ignore[assignment]
+        "10/10m",
         validate_default=True,
         title="N/TIME",
         description="The most messages in a period, or off. The excess is folded into a digest.",

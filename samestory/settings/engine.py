@@ -16,10 +16,10 @@ class Settings(Section):
     state: str | None = Field(None, repr=False, description="A state file or a redis:// URL; by default, memory.")
     namespace: str = Field("samestory", pattern=r"^[\w.:-]+$", description="Keeps feeds apart on one Redis server.")
     model: Path | None = Field(None, description="A folder made by `samestory fit`; by default, the built-in model.")
-    window: Duration = Field("7d", validate_default=True, description="How long articles are matched, in stream time.")  # type: ignore[assignment]
+    window: Duration = Field("7d", validate_default=True, description="How long articles are matched, in stream time.")
     max_articles: int = Field(1_000_000, gt=0, le=100_000_000, description="The most articles that the window holds.")
     keep: Duration | None = Field(None, description="How long stored state keeps texts; by default, four windows.")
-    timezone: ZoneInfo = Field("UTC", validate_default=True, description="The zone of dates that name none.")  # type: ignore[assignment]
+    timezone: ZoneInfo = Field("UTC", validate_default=True, description="The zone of dates that name none.")
     segmenter: Literal["rjieba", "jieba"] = "rjieba"
     dictionary: Path | None = Field(None, description="More words for the segmenter, in jieba's format.")
     aliases: Path | None = Field(None, description="Names that mean the same thing, one group on each line.")

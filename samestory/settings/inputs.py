@@ -23,7 +23,7 @@ def _pairs(value: object) -> object:
         return value
     if not all("=" in pair for pair in pairs):
         raise ValueError("write it as text=body, with your own name on the right")
-    return dict(map(str.strip, pair.split("=", 1)) for pair in pairs)
+    return {ours.strip(): yours.strip() for ours, _, yours in (pair.partition("=") for pair in pairs)}
 
 
 Commas = BeforeValidator(_split_at_commas)
@@ -40,7 +40,7 @@ class InputSettings(Section):
     )
     encoding: str | None = Field(None, description="The encoding of text files; by default, it is detected.")
     date_order: Literal["dmy", "mdy"] | None = Field(None, description="How to read a date such as 03/04/2026.")
-    fetch_timeout: Duration = Field("30s", validate_default=True, description="The longest that a URL may take.")  # type: ignore[assignment]
+    fetch_timeout: Duration = Field("30s", validate_default=True, description="The longest that a URL may take.")
     fetch_megabytes: float = Field(32, gt=0, description="The most that is read from a URL.")
 
     @field_validator("encoding")
@@ -57,8 +57,8 @@ class FeedSettings(Section):
     """How feeds are followed."""
 
     follow: bool = Field(False, description="Keep polling the URLs, and those of OPML files, for new entries.")
-    poll: Duration = Field("5m", validate_default=True, description="The time between two requests to a feed.")  # type: ignore[assignment]
-    silence: Duration = Field("1d", validate_default=True, description="Report a feed with nothing new for so long.")  # type: ignore[assignment]
+    poll: Duration = Field("5m", validate_default=True, description="The time between two requests to a feed.")
+    silence: Duration = Field("1d", validate_default=True, description="Report a feed with nothing new for so long.")
     bookmarks: Path | None = Field(
         None, description="The file that records which entries were read; by default, beside the state file."
     )

@@ -18,7 +18,7 @@ class KafkaSettings(Section):
     brokers: str = Field(
         "127.0.0.1:9092", pattern=rf"^{_ADDRESS}(, ?{_ADDRESS})*$", title="HOST:PORT", description="Joined by commas."
     )
-    kafka_timeout: Duration = Field(  # type: ignore[assignment]
+    kafka_timeout: Duration = Field(
         "15s",
         validate_default=True,
         description="The longest that a request or a transaction may take, and that a silent consumer is waited for.",
@@ -67,8 +67,8 @@ class ConsumerSettings(Section):
     output: Topic = Field("decisions", title="TOPIC", description="Beside it go TOPIC.alerts and TOPIC.dead.")
     group: Topic = Field("samestory", title="NAME", description="Consumers of one group share the partitions.")
     transaction_size: int = Field(2048, gt=0, le=100_000, description="The most messages in one Kafka transaction.")
-    batch_delay: Duration = Field("10ms", validate_default=True, description="How long a message waits for others.")  # type: ignore[assignment]
-    stop_timeout: Duration = Field("8s", validate_default=True, description="The time allowed to stop after SIGTERM.")  # type: ignore[assignment]
+    batch_delay: Duration = Field("10ms", validate_default=True, description="How long a message waits for others.")
+    stop_timeout: Duration = Field("8s", validate_default=True, description="The time allowed to stop after SIGTERM.")
     metrics_port: int | None = Field(None, gt=0, lt=65536, description="Serve /healthz and /metrics on this port.")
     metrics_host: str = Field("127.0.0.1", title="HOST", description="The address to serve them on.")
 

@@ -9,8 +9,8 @@ from samestory.store.interface import PAYLOAD_BITS, POSTING_CAP, Postings
 
 # A slot is a key and a cell. Cell 0 is an empty slot, a positive cell is a lone entry plus one, and a negative
 # cell is -(arena offset << 8 | length). Most keys are rare, so most lists never reach the arena.
-_FULLEST = 0.8  # Linear probing stays within a cache line or two up to here.
-_EMPTIEST = 0.5
+_FULLEST = 0.82  # Linear probing stays within a cache line or two up to here.
+_EMPTIEST = 0.6
 
 
 class PostingTable:

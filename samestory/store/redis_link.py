@@ -69,7 +69,7 @@ class Link:
         """A `call` that stays on one connection, as WATCH needs."""
         pool = self._pool
         try:
-            connection = pool.get_connection()
+            connection: Any = pool.get_connection()
             try:
                 yield partial(_exchange, connection)
             except BaseException:
@@ -104,5 +104,6 @@ class Link:
 
 def _exchange(connection: Any, *commands: Command) -> list[Any]:
     # redis-py's own packing spends several Python calls on each argument, and a commit has some 20,000.
-    connection.send_packed_command([b"".join(map(hiredis.pack_command, commands))])
+    pack: Any = hiredis.pack_command
+    connection.send_packed_command([b"".join(map(pack, commands))])
     return [connection.read_response() for _ in commands]

@@ -81,7 +81,8 @@ class RedisPostings:
         pairs[2::2] = _names(targets[sizes > 0])
         pairs[3::2] = [data[start:end] for start, end in pairwise((8 * _distinct(first)).tolist())]
         emptied = _names(targets[(sizes == 0) & (before > 0)])
-        return [("HSET", self._key, *pairs), *([("HDEL", self._key, *emptied)] if emptied else [])]
+        deletion: Command = ("HDEL", self._key, *emptied)
+        return [("HSET", self._key, *pairs)] + [deletion] * bool(emptied)
 
     def _gather(self, numbers: I64, shape: _Shape) -> tuple[_Buckets, I64]:
         """Buckets that include these, and the index of each among them. Those just read are not read again."""
@@ -114,7 +115,7 @@ def _names(numbers: I64) -> list[bytes]:
 def _distinct(numbers: I64) -> I64:
     """Sorted. NumPy's `unique` goes through a hash table, which is several times slower here."""
     ordered = np.sort(numbers)
-    return ordered[np.diff(ordered, prepend=-1) != 0]
+    return ordered.compress(np.diff(ordered, prepend=-1) != 0)
 
 
 def _fold(hashes: I64, count: int) -> I64:

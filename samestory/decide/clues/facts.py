@@ -9,6 +9,7 @@ from samestory.features.profiles.layout import section
 from samestory.kernels import I32, inner
 
 _DAY = 1440  # In minutes.
+_REFUSES = at.NEGATED | at.RETRACTS  # To cancel a thing and not to do it say the same.
 
 
 class MentionClues(NamedTuple):
@@ -66,6 +67,11 @@ def _agreement(own: I32, own_roles: int, other: I32, other_roles: int) -> float:
 
 
 @inner
+def subject_agreement(own: I32, other: I32) -> float:
+    return _agreement(section(own, at.MENTIONS), 1 << SUBJECT, section(other, at.MENTIONS), 1 << SUBJECT)
+
+
+@inner
 def _same(mine: int, theirs: int, unknown: int) -> float:
     return 0.0 if mine == unknown or theirs == unknown else 1.0 if mine == theirs else -1.0
 
@@ -76,7 +82,7 @@ def mention_clues(own: I32, other: I32) -> MentionClues:
     subject, anyone = (1 << SUBJECT), 1 << SUBJECT | 1 << NAME | 1 << PLACE | 1 << IDENTIFIER
     flags, other_flags = own[at.FLAGS], other[at.FLAGS]
     return MentionClues(
-        _agreement(mine, subject, theirs, subject),
+        subject_agreement(own, other),
         _agreement(mine, subject, theirs, anyone),
         _agreement(mine, anyone, theirs, subject),
         _agreement(mine, 1 << NAME, theirs, 1 << NAME),
@@ -84,7 +90,7 @@ def mention_clues(own: I32, other: I32) -> MentionClues:
         _agreement(mine, 1 << PLACE, theirs, 1 << PLACE),
         _agreement(mine, 1 << ACTION, theirs, 1 << ACTION),
         _same(flags >> at.DIRECTION_SHIFT & 3, other_flags >> at.DIRECTION_SHIFT & 3, 1),
-        1.0 * ((flags ^ other_flags) & at.NEGATED != 0),
+        1.0 * ((flags & _REFUSES != 0) != (other_flags & _REFUSES != 0)),
         _same(flags >> at.STAGE_SHIFT & 7, other_flags >> at.STAGE_SHIFT & 7, 0),
         _same(own[at.EVENT_DAY], other[at.EVENT_DAY], NO_DAY),
     )

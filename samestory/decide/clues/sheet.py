@@ -21,7 +21,7 @@ from samestory.decide.clues.terms import (
 from samestory.features.profiles import layout as at
 from samestory.features.profiles.layout import section
 from samestory.features.profiles.terms import MOST_TERMS
-from samestory.kernels import F32, I32, I64, inner
+from samestory.kernels import F32, I8, I32, I64, inner
 
 CLUES = (
     *TermClues._fields,
@@ -73,7 +73,7 @@ def open_article(own: I32, desk: Desk) -> None:
 
 
 @inner
-def fill_pair(own: I32, other: I32, rank: int, words: I32, desk: Desk, row: F32) -> None:
+def fill_pair(own: I32, other: I32, rank: int, words: I8, desk: Desk, row: F32) -> None:
     mine, theirs = section(own, at.TERMS), section(other, at.TERMS)
     pair_terms(mine, desk.table, theirs, desk.own_twins, desk.other_twins)
     for i in range(len(mine)):

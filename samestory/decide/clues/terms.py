@@ -3,16 +3,18 @@
 from math import log1p, sqrt
 from typing import NamedTuple
 
+import numpy as np
+
 from samestory.features.profiles import layout as at
 from samestory.features.profiles.layout import count_bits, idf_of, role_of, section, weight_of, zone_of
-from samestory.kernels import I32, inner
+from samestory.kernels import I8, I32, inner, slicer
 
 NONE = -1.0
 TERM_SLOTS = 512
 _LEADING = 8
 _RARE = 7.0
 # Of the terms that the other side lacks, so many are offered a synonym, from among so many.
-_ASKED, _OFFERED = 6, 10
+_ASKED, _OFFERED = 4, 8
 
 
 class TermClues(NamedTuple):
@@ -175,13 +177,22 @@ def term_clues(own: I32, other: I32, own_twins: I32, other_twins: I32) -> TermCl
 
 
 @inner
-def _cosine(a: I32, b: I32) -> float:
-    """Of two vectors of length 127, packed four numbers to a word."""
-    total = 0
+def _cosine(a: I8, b: I8) -> float:
+    """Of two vectors of length 127. Summing in 32 bits lets the compiler use its widest instructions."""
+    total = np.int32(0)
     for i in range(len(a)):
-        for shift in (56, 48, 40, 32):
-            total += (a[i] << shift >> 56) * (b[i] << shift >> 56)
-    return total / 127**2
+        total = np.int32(total + np.int32(a[i]) * np.int32(b[i]))
+    return float(total) * (1 / 127**2)
+
+
+@slicer
+def _vector(profile: I32, name: int) -> I8:
+    return section(profile, name).view(np.int8)
+
+
+@inner
+def vector_cosine(own: I32, other: I32) -> float:
+    return _cosine(_vector(own, at.VECTOR), _vector(other, at.VECTOR))
 
 
 @inner
@@ -199,8 +210,8 @@ def _unmatched(terms: I32, twins: I32, out: I32) -> int:
 
 
 @inner
-def meaning_clues(own: I32, other: I32, own_twins: I32, other_twins: I32, words: I32, room: I32) -> MeaningClues:
-    """`words` holds the vocabulary's vectors, packed as those of a profile are."""
+def meaning_clues(own: I32, other: I32, own_twins: I32, other_twins: I32, words: I8, room: I32) -> MeaningClues:
+    """`words` holds the vocabulary's vectors."""
     mine, theirs, nearest = room[:_OFFERED], room[_OFFERED : 2 * _OFFERED], room[2 * _OFFERED : 3 * _OFFERED]
     own_count = _unmatched(section(own, at.TERMS), own_twins, mine)
     other_count = _unmatched(section(other, at.TERMS), other_twins, theirs)
@@ -216,10 +227,10 @@ def meaning_clues(own: I32, other: I32, own_twins: I32, other_twins: I32, words:
             own_total, least = own_total + best, min(least, best)
     for j in range(min(other_count, _ASKED)):
         other_total += nearest[j] / 1000
-    own_headline, own_whole = section(own, at.HEADLINE_VECTOR), section(own, at.VECTOR)
-    other_headline, other_whole = section(other, at.HEADLINE_VECTOR), section(other, at.VECTOR)
+    own_headline, own_whole = _vector(own, at.HEADLINE_VECTOR), _vector(own, at.VECTOR)
+    other_headline, other_whole = _vector(other, at.HEADLINE_VECTOR), _vector(other, at.VECTOR)
     return MeaningClues(
-        _cosine(own_whole, other_whole),
+        vector_cosine(own, other),
         _cosine(own_headline, other_headline),
         _cosine(own_headline, other_whole),
         _cosine(other_headline, own_whole),

@@ -1,5 +1,6 @@
 """The keys under which an article is filed and by which it looks for earlier ones."""
 
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +13,16 @@ from samestory.features.profiles.packing import Profiles
 from samestory.kernels import I8, I32, I64, U8, Bools, inner, kernel, mix
 
 # Kinds of key. A COPY is shared by identical texts, and a REVISION by the versions of one source's id.
-TERM, NAME, BAND, NEIGHBOUR, COPY, REVISION = range(6)
+TERM, PAIR, NAME, BAND, NEIGHBOUR, COPY, REVISION = range(7)
 
 # More terms are looked up than filed, because a rewrite ranks the same words in another order.
-_TERMS_FILED, _TERMS_SOUGHT = 16, 32
+_TERMS_FILED, _TERMS_SOUGHT = 14, 28
+# In a large window most words' lists reach back only a short way. Those of two words together reach far.
+_PAIRED_FILED, _PAIRED_SOUGHT = 4, 6
 _MOST_NAMES = 3
 # A vector is filed under each pair of its three largest components, and sought under those of its four largest.
 _AXES_FILED, _AXES_SOUGHT = 3, 4
-_MOST_KEYS = _TERMS_SOUGHT + _MOST_NAMES + 6 + 2
+_MOST_KEYS = _TERMS_SOUGHT + comb(_PAIRED_SOUGHT, 2) + _MOST_NAMES + comb(_AXES_SOUGHT, 2) + 2
 
 
 class Keys(NamedTuple):
@@ -79,6 +82,10 @@ def _add_terms(keys: Keys, count: int, terms: I32, tag: int) -> int:
     for i in range(min(len(terms), _TERMS_SOUGHT)):
         weight = max(1, int(255 * weight_of(terms[i]) / np.sqrt(square)))
         count = _add(keys, count, TERM, terms[i] >> at.TERM_SHIFT, i < _TERMS_FILED, weight << 8 | tag)
+    for second in range(1, min(len(terms), _PAIRED_SOUGHT)):
+        for first in range(second):
+            a, b = terms[first] >> at.TERM_SHIFT, terms[second] >> at.TERM_SHIFT
+            count = _add(keys, count, PAIR, (min(a, b) << 24) + max(a, b), second < _PAIRED_FILED, 0)
     return count
 
 

@@ -18,8 +18,8 @@ _MOST_MENTIONS = 16
 _FIRST_LETTERS = 4
 _MOST_HEADLINE_GRAMS = 48
 # A flash's filter is wrong for one gram in twenty-five. A long article's is smaller for its size, and wrong for one
-# in six: there, whole clauses are what matters. Twelve bits of a gram choose its word.
-_BITS_EARLY, _EARLY_GRAMS, _BITS_LATE = 10, 200, 3
+# in five: there, whole clauses are what matters. Twelve bits of a gram choose its word.
+_BITS_EARLY, _EARLY_GRAMS, _BITS_LATE = 10, 200, 2.5
 _FEWEST_WORDS, _MOST_WORDS = 16, 4096
 
 
@@ -121,7 +121,7 @@ def _lay_out(profile: I32, figures: int, clauses: int, grams: I32) -> None:
     bits = _BITS_LATE * len(grams) + (_BITS_EARLY - _BITS_LATE) * min(len(grams), _EARLY_GRAMS)
     profile[at.CLAUSES] = profile[at.FIGURES] + at.FIGURE_WORDS * figures
     profile[at.BLOOM] = profile[at.CLAUSES] + clauses
-    profile[at.HEADLINE] = profile[at.BLOOM] + min(_MOST_WORDS, max(_FEWEST_WORDS, bits // 32))
+    profile[at.HEADLINE] = profile[at.BLOOM] + min(_MOST_WORDS, max(_FEWEST_WORDS, int(bits) // 32))
     profile[at.BODY] = profile[at.HEADLINE] + headline
     profile[at.CLAUSE_PLACES] = profile[at.HEADLINE] + len(grams)
     profile[at.FIGURE_PLACES] = profile[at.CLAUSE_PLACES] + at.CLAUSE_WORDS * clauses

@@ -9,6 +9,7 @@ const CHINESE = [
   ["judged by its title: its text is filler that other articles carry too", "按标题判定：正文是其他文章也有的套话"],
   ["judged by its title, which has nothing to do with its text", "按标题判定：正文与标题无关"],
   ["another name in the same wording", "措辞相同，名称不同"],
+  ["a word of the headline is replaced by another", "标题中有一个词被替换"],
   ["another product or security code", "产品代号或证券代码不同"],
   ["same product or security code", "产品代号或证券代码相同"],
   ["a figure or date differs", "数字或日期不同"],
