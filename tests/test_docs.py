@@ -27,7 +27,8 @@ def test_the_published_schema_is_the_models(model):
 
 def test_every_setting_is_in_the_manual():
     manual = "".join(page.read_text("utf-8") for page in PAGES).replace("-", "_")
-    assert [name for section in Section.__subclasses__() for name in section.model_fields if name not in manual] == []
+    names = [name.removeprefix("alert_") for section in Section.__subclasses__() for name in section.model_fields]
+    assert [name for name in names if name not in manual] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -81,8 +81,8 @@ class RedisPostings:
         pairs[2::2] = _names(targets[sizes > 0])
         pairs[3::2] = [data[start:end] for start, end in pairwise((8 * _distinct(first)).tolist())]
         emptied = _names(targets[(sizes == 0) & (before > 0)])
-        deletion: Command = ("HDEL", self._key, *emptied)
-        return [("HSET", self._key, *pairs)] + [deletion] * bool(emptied)
+        writing: Command = ("HSET", self._key, *pairs)
+        return [writing, ("HDEL", self._key, *emptied)] if emptied else [writing]
 
     def _gather(self, numbers: I64, shape: _Shape) -> tuple[_Buckets, I64]:
         """Buckets that include these, and the index of each among them. Those just read are not read again."""
