@@ -3,7 +3,7 @@
 1. Redis commits the decisions, each under a receipt: its message's partition and offset.
 2. Redis has them on disk.
 3. Kafka commits the output and the offsets, in one transaction that only the partitions' present owner can make.
-4. The receipts are dropped.
+4. The receipts are fenced off and dropped.
 
 After a failure before the end of step 3, someone reads the messages again, and their receipts bring back the same
 decisions, alerts included. After it, nobody does.
@@ -30,7 +30,7 @@ from samestory.errors import BrokerError, SamestoryError, SettingsError, StoreUn
 from samestory.readers import parse_message
 from samestory.settings.inputs import InputSettings
 from samestory.settings.kafka import ConsumerSettings, KafkaSettings, TopicSettings
-from samestory.store.redis import RedisStore
+from samestory.store.redis import FencedError, RedisStore
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +56,7 @@ class Consumer:
         self._settings, self._inputs, self._monitor = settings, inputs, monitor
         self._connect = partial(Session, kafka, topics, settings, f"{settings.group}-{uuid.uuid4().hex}")
         self._backoff = _FIRST_BACKOFF
+        self._fenced_as: object = None
 
     def run(self, stop: threading.Event) -> None:
         """Until `stop` is set. Brokers that cannot be reached at the start are an error; later they are waited for."""
@@ -66,7 +67,7 @@ class Consumer:
             try:
                 with closing(session or self._connect()) as session:
                     self._serve(session, stop)
-            except BrokerError as error:
+            except (BrokerError, FencedError) as error:
                 self._back_off("kafka", error, stop)
             session = None
 
@@ -78,13 +79,13 @@ class Consumer:
                 messages = session.reader.read(_IDLE_SECONDS, size, delay)
                 if messages:
                     self._commit(session, messages)
-                elif time.monotonic() < next_round:
-                    continue
-                if time.monotonic() >= next_round:
+                if time.monotonic() >= next_round or session.reader.member not in (None, self._fenced_as):
                     self._monitor.lagging(session.lags())
                     self._drop_receipts(session)
                     self._announce_corrections(session)
                     next_round = time.monotonic() + _ROUND_SECONDS
+                elif not messages:
+                    continue
             except StoreUnavailableError as error:
                 self._monitor.lagging(session.lags())
                 self._back_off("redis", error, stop)
@@ -114,8 +115,13 @@ class Consumer:
 
     def _drop_receipts(self, session: Session) -> None:
         """Between batches, all before our positions is committed, whether by us or by a member that then died."""
+        member = session.reader.member
         for where, position in session.reader.positions().items():
-            self._detector.deliver(session.feed(where.partition), position)
+            feed = session.feed(where.partition)
+            # Having just joined, we know best: an operator may have moved the group's offsets back.
+            self._store.fence(feed, position, may_retreat=member != self._fenced_as)
+            self._detector.deliver(feed, position)
+        self._fenced_as = member
 
     def _arrival(self, message: Message, feed: str) -> Arrival:
         value = message.value

@@ -36,13 +36,17 @@ _WRITE = np.dtype([("stamp", "<i8"), ("key", "V8"), ("table", "u1")])
 _RECEIPT = struct.Struct(">qq")  # Position and version open each receipt, so that the latest of a position sorts last.
 
 
+class FencedError(StateError):
+    """A commit has receipts from before their feed's fence: someone else has decided and published those."""
+
+
 class RedisStore:
     durable = True
 
     def __init__(self, url: str, namespace: str, model: str | None) -> None:
         self._link = link = Link(url, namespace)
         self._place, self._model = f"namespace {namespace} of {link.place}", model
-        self._head, self._lease, self._writes = map(link.key, ("head", "lease", "writes"))
+        self._head, self._lease, self._writes, self._fences = map(link.key, ("head", "lease", "writes", "fences"))
         self._postings, self.journal = RedisPostings(link), RedisJournal(link)
         self._holder = secrets.token_hex(8)
         self._seen: tuple[int, bytes | None] = (0, None)
@@ -94,6 +98,7 @@ class RedisStore:
         return self._link.key(f"receipts:{feed}")
 
     def commit(self, commit: Commit) -> bool:
+        self._check_fences(commit)
         with self._link.connection() as call:
             while True:
                 _, _, holder = call(("UNWATCH",), ("WATCH", self._head, self._lease), ("GET", self._lease))
@@ -124,6 +129,20 @@ class RedisStore:
             raise StateError(f"{self._place} is damaged: {failure}")
         self._seen = (version + 1, nonce)
         return True
+
+    def _check_fences(self, commit: Commit) -> None:
+        if feeds := list({feed for feed, _ in commit.receipts}):
+            found = self._link.ask("ZMSCORE", self._fences, *map(self._feed, feeds))
+            fences = {feed: float(fence) for feed, fence in zip(feeds, found, strict=True) if fence}
+            if fences and any(position < fences.get(feed, 0) for feed, position in commit.receipts):
+                raise FencedError("another consumer has taken this batch over")
+
+    def fence(self, feed: str, end: int, may_retreat: bool = False) -> None:
+        """Refuse further commits for positions before `end`. Call it before `deliver`.
+
+        A writer that was frozen would find those receipts gone, and file articles that nobody is ever told of.
+        """
+        self._link.ask("ZADD", self._fences, *([] if may_retreat else ["GT"]), end, self._feed(feed))
 
     def _row_writes(self, commit: Commit) -> Iterator[Command]:
         """The rows, and a note of each at the end of the list of writes, which is thus in order of stamps."""

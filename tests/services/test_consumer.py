@@ -6,7 +6,7 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
-from kafka import KafkaProducer
+from kafka import KafkaProducer, OffsetAndMetadata, TopicPartition
 
 from samestory import Detector
 from samestory.consumer.reading import TopicReader
@@ -176,3 +176,17 @@ def test_publish_follows_a_feed_and_sends_each_entry_once_across_restarts(rig):
             follower.wait()
         site.shutdown()
     assert sent == list("abcd")
+
+
+def test_offsets_moved_back_give_replays(rig):
+    rig.create()
+    rig.send(invented(10))
+    consumer = rig.start()
+    first = rig.audit()
+    consumer.terminate()
+    consumer.wait()
+    with rig.admin() as admin:
+        admin.alter_group_offsets(rig.name, {TopicPartition(rig.input, 0): OffsetAndMetadata(0)})
+    rig.start()
+    rig.wait_for(20)
+    assert [json.loads(message.value) for message in rig.messages()[10:]] == [one | {"replayed": True} for one in first]

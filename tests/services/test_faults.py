@@ -17,6 +17,9 @@ from samestory.settings import Settings
 from tests.services.news import IS_FULL, START, invented
 from tests.services.rig import samestory, wait_until, write_lines
 
+# An archive's next hundred articles can be years later, and past the window a copy is rightly news again.
+WHOLE_WINDOW = ("--window", "99999d")
+
 
 def finish(rig, **figures):
     """Audit a run in which no article was sent twice. `make faults` shows the figures."""
@@ -50,7 +53,7 @@ def test_kafka_and_redis_give_the_decisions_of_the_embedded_store(rig, articles)
 
 def test_copies_on_several_partitions_at_once_give_one_new(rig, articles):
     rig.create(partitions=6)
-    consumers = [rig.start("--window", "99999d") for _ in range(3)]  # A second of an archive can be weeks of its time.
+    consumers = [rig.start(*WHOLE_WINDOW) for _ in range(3)]
     wait_until(lambda: all(len(consumer.partitions()) == 2 for consumer in consumers))
     # Each consumer has two neighbouring partitions, so the three copies of an article go to three consumers.
     pairs = zip(articles[::2], articles[1::2], strict=False)
@@ -125,7 +128,7 @@ def test_redis_killed_before_a_batch_is_known_to_be_on_disk(rig, articles, loses
 
 def test_redis_out_of_memory(rig, articles):
     server = redis.Redis.from_url(rig.redis.url)
-    server.config_set("maxmemory", server.info()["used_memory"] + (8_000_000 if IS_FULL else 600_000))
+    server.config_set("maxmemory", server.info()["used_memory"] + (14_000_000 if IS_FULL else 600_000))
     rig.create(partitions=2)
     rig.send(articles)
     consumer = rig.start()
@@ -140,11 +143,13 @@ def test_redis_out_of_memory(rig, articles):
 @pytest.mark.parametrize("step", ["before-redis", "in-transaction", *["between-commits"] * IS_FULL])
 def test_a_consumer_frozen_past_its_timeout_and_resumed(rig, articles, step):
     rig.create(partitions=2)
-    rig.send(articles[:-100])
+    # With no id to know it by, an article that the sleeper filed again would count twice.
+    rig.send([article | {"id": None, "url": None} for article in articles[:-100]])
     sleeper = rig.start(trip=(step, 2, "freeze"))
     rig.tripped()
     successor = rig.start()
     rig.wait_for(len(rig.sent))
+    wait_until(lambda: not redis.Redis.from_url(rig.redis.url).keys("*receipts*"))
     sleeper.send_signal(signal.SIGCONT)
     wait_until(lambda: len(sleeper.partitions()) == len(successor.partitions()) == 1)
     rig.send(articles[-100:])
@@ -171,7 +176,7 @@ def test_articles_sent_twice_are_replayed_and_not_alerted_again(rig, articles):
     rig.create()
     hundreds = [articles[start : start + 100] for start in range(0, len(articles), 100)]
     rig.send([article for hundred in hundreds for article in hundred + hundred])
-    rig.start()
+    rig.start(*WHOLE_WINDOW)
     decisions, firsts = rig.audit(), {}
     for decision in decisions:
         first = firsts.setdefault(decision["id"], decision)
