@@ -26,10 +26,10 @@ from samestory.store.memory import MemoryStore
 # Each example counts 1, unless a word of its file's name is here.
 WEIGHTS = {"sohu": 0.35, "events": 6, "ecb": 5, "wire": 2, "pairs": 2.2}
 EDITS_WEIGHT, VARIANT_WEIGHT = 0.25, 0.3
-THRESHOLDS = (0.35, 0.25)
+THRESHOLDS = (0.3, 0.2)  # Logits, a little above even odds: a wrong match and a wrong duplicate are the worse faults.
 # One Sohu pair in eight is a match. Counted as they come, they would teach that undated snippets seldom match.
 _SOHU_MATCH_WEIGHT = 3
-_MEMBERS = 2
+_MEMBERS = 3
 _EDITED_ARTICLES = 6_000
 _BACKGROUND = 1_200  # Flashes from weeks away, which are put in the days before a labelled stream.
 _OF_TIME = (*TimeClues._fields, "event_day", "latest_fellow")
@@ -105,6 +105,7 @@ def _paraphrases(engine: Engine, data: Path) -> Lessons:
         for row in rows
     ]
     lessons = lessons_of(engine, pairs)
+    lessons.tells_event[:] = False
     # The clues mean the same in either language, and there is no such set in Chinese.
     lessons.clues[::2, [CLUES.index("own_chinese"), CLUES.index("other_chinese")]] = 1
     return Lessons.joined([lessons, lessons.without(*_OF_TIME)]).weighted(0.5)

@@ -82,13 +82,15 @@ class Detector:
         """Each `a` as a candidate for its `b`, whatever the verdict."""
         return [found for batch in self._pair_batches(pairs) for found in hear_pairs(self.engine, batch).candidates()]
 
-    def candidates(self, articles: Iterable[ArticleLike]) -> list[list[Candidate]]:
+    def candidates(self, articles: Iterable[ArticleLike], shortlisted: bool = True) -> list[list[Candidate]]:
         """What each article would be weighed against if it came next, the likeliest first. This changes no state."""
         progress, found = Progress.parse(self.store.head().progress), []
         for article in articles:
             batch = self.engine.describe([Arrival(_validated(article))])
-            hearing = self.engine.hear(batch, [0], [progress.floor], progress.count)[0] if batch.articles else None
-            found.append(hearing.candidates(0) if hearing else [])
+            heard = batch.articles and self.engine.hear(
+                batch, [0], [progress.floor], progress.count, shortlisted=shortlisted
+            )
+            found.append(heard[0].candidates(0) if heard else [])
         return found
 
     def merge(self, story: str, into: str) -> Correction:

@@ -24,7 +24,7 @@ def test_a_decision_carries_its_evidence_and_the_articles_fields():
     assert (update.verdict, update.story, update.story_articles, update.story_outlets) == ("update", first.story, 2, 2)
     assert (update.match.id, update.title, update.source, first.match) == ("1", FERRY["title"], "b", None)
     assert update.match.score > 0.9 < update.match.cosine
-    assert [change.text for change in update.changes] == ["leaving 3 injured -> 7 injured"]
+    assert [change.text for change in update.changes] == ["3 injured -> 7 injured"]
     assert "a figure or date differs" in update.reasons
     assert 7 in [figure.value for figure in update.facts.figures]
 

@@ -46,6 +46,10 @@ def test_a_reprint_is_matched_whatever_its_date(date):
     assert Detector().add_many([*days(0, 0), ferry("first", at()), ferry("copy", date)])[-1].verdict == "duplicate"
 
 
+def test_a_reprint_with_a_word_changed_is_matched_days_later():
+    assert Detector().compare(ferry("first", at()), ferry("copy", at(5))).verdict == "duplicate"
+
+
 def test_any_number_of_dates_in_the_future_leaves_the_window_alone():
     now = datetime.now(UTC)
     stream = [*filler(25, now), ferry("first", now), *filler(100, now + timedelta(days=30)), ferry("copy", now)]

@@ -101,6 +101,8 @@ def _figures(own: I32, other: I32, clause_places: I32, clauses: I32, statuses: I
                 out[count, 0], out[count, 5], out[count, 6], out[count, 7] = FIGURE, theirs[counterpart], value, kind
                 for word in range(PLACE_WORDS):
                     out[count, 1 + word] = places[PLACE_WORDS * figure + word]
+                if status == figures.ADDED:  # The words before it are not the other article's.
+                    out[count, 1] = out[count, 3]
                 count += 1
         elif status != figures.KNOWN and kind == QUANTITY and clauses[clause]:
             clauses[clause] = (clauses[clause] & ~7) + (_FOR_A_FIGURE << novelty.STATUS_BITS) | novelty.NOVEL

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import repeat
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -74,12 +74,15 @@ class Engine:
         return fresh, floors, len(batch.arrivals)
 
     def hear(
-        self, batch: Batch, fresh: list[int], floors: list[int], first: int, given: Sequence[tuple[int, int]] = ()
+        self, batch: Batch, fresh: list[int], floors: list[int], first: int, **options: Any
     ) -> tuple[Hearing, Recalled, EdgeCounts]:
-        """Take the stream's boilerplate off, recall candidates, rank them and rule. This changes no state."""
+        """Take the stream's boilerplate off, recall candidates, rank them and rule. This changes no state.
+
+        `options` are the last fields of a Docket.
+        """
         edges = EdgeCounts(self.store, [batch.described.edges[batch.places[i]] for i in fresh], floors, first)
         self._redescribe(batch, fresh, edges.boilerplate())
-        docket = self.docket(batch, fresh, first, range(first, first + len(fresh)))._replace(given=given)
+        docket = self.docket(batch, fresh, first, range(first, first + len(fresh)))._replace(**options)
         recalled = recall(self.store, batch.described.keys, docket.chosen, np.array(floors, np.int64), first)
         return Hearing(self.model, self.store, docket, recalled.sequence, recalled.revised), recalled, edges
 
@@ -89,7 +92,7 @@ class Engine:
         """Hear a batch's articles with their verdicts and story keys known, as labels or an older state know them."""
         limits, first = Limits.of(self.settings), progress.count
         floors = [progress.admit(batch.described.seconds[place], limits) for place in batch.places.values()]
-        hearing, recalled, edges = self.hear(batch, list(batch.articles), floors, first, given)
+        hearing, recalled, edges = self.hear(batch, list(batch.articles), floors, first, given=given)
         return hearing, self.filed(empty_commit(version, progress), hearing, recalled, edges)
 
     def docket(self, batch: Batch, fresh: list[int], first: int, sequences: Iterable[int]) -> Docket:

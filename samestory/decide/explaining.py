@@ -38,6 +38,7 @@ _RULES = {
 }
 _KINDS = {changes.ADDED: "added", changes.FIGURE: "changed", changes.STAGE: "changed", changes.REVERSAL: "reversed"}
 _LONGEST_PASSAGE = 200
+_ENDS_IN_A_WORD, _BREAK = re.compile(r" [^\W\d]+$"), re.compile(r"[,;:，；：]")
 _DIGITS = re.compile(r"\d[\d,]*(?:\.\d+)?")
 
 
@@ -48,7 +49,7 @@ def probability(logit: float) -> float:
 def reasons(verdict: int, findings: int, told: list[float], subject: str, other_subject: str) -> list[str]:
     """Why an article is, or is not, of one event with a candidate."""
     _, _, subjects, identifiers, places, day, words, figures = told
-    said = [text for rule, text in _RULES.items() if findings & rule] if findings > rules.CONTAINED else []
+    said = [text for rule, text in _RULES.items() if findings & rule] if findings >= rules.REVISION else []
     if findings & rules.COPY:
         return [*said, "the same text, apart from markup, datelines and credits"]
     if findings & rules.SUBJECT or (verdict == NEW and subjects < 0):
@@ -84,7 +85,7 @@ def worded_changes(found: list[list[int]], shown: str) -> list[dict[str, Any]]:
 def _figure(shown: str, start: int, end: int, own_start: int, own_end: int, *values: int) -> str:
     """As in "3 injured -> 7". Only the old value is stored, so it is spelt the way that the new one is."""
     old, new, kind = struct.unpack("<ffi", struct.pack("<iii", *values))
-    spelt = shown[own_start:own_end]
+    spelt, before = shown[own_start:own_end], shown[start:own_start]
     digits = _DIGITS.search(spelt)
     if kind == DAY:
         was = f"{int(old) // 100:02}-{int(old) % 100:02}"
@@ -92,11 +93,13 @@ def _figure(shown: str, start: int, end: int, own_start: int, own_end: int, *val
         was = f"{int(old) // 60:02}:{int(old) % 60:02}"
     elif digits and new and (number := float(digits[0].replace(",", ""))):
         scale = float(f"{abs(new / number):.5g}")
-        was = f"{spelt[: digits.start()]}{_number(abs(old) / scale)}{spelt[digits.end() :]}"
+        was = f"{spelt[: digits.start()]}{_number(abs(old) / scale, ',' in digits[0])}{spelt[digits.end() :]}"
     else:
-        return f"{_number(old)} -> {shown[start:end]}"
-    return f"{shown[start:own_start]}{was}{shown[own_end:end]} -> {spelt}"
+        return f"{_number(old, False)} -> {shown[own_start:end]}"
+    needs_no_more = _ENDS_IN_A_WORD.search(spelt) or _BREAK.search(before)
+    return f"{'' if needs_no_more else before}{was}{shown[own_end:end]} -> {spelt}"
 
 
-def _number(value: float) -> str:
-    return f"{float(f'{value:.7g}'):.15g}"
+def _number(value: float, grouped: bool) -> str:
+    """A 32-bit float has seven digits."""
+    return f"{float(f'{value:.7g}'):{',' * grouped}.15g}"

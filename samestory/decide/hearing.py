@@ -30,6 +30,7 @@ class Docket(NamedTuple):
     names: list[Names]
     digests: list[int]
     first: int
+    shortlisted: bool = True  # If not, even the candidates that cannot matter are judged.
     given: Sequence[tuple[int, int]] = ()  # Verdicts and story keys that are known already.
 
 
@@ -50,7 +51,7 @@ class Hearing:
         start = np.concatenate([sizes.cumsum() - sizes, profiles.first_word[docket.chosen]])
         in_batch = candidates - (docket.first - len(numbers))
         places = np.where(candidates < docket.first, numbers.searchsorted(candidates) | candidates >> 63, in_batch)
-        kept = shortlist(earlier_words, profiles.words, start, places, same_id)
+        kept = shortlist(earlier_words, profiles.words, start, places, same_id) if docket.shortlisted else places >= 0
         self.sequences, places, same_id = _kept(kept, candidates, places, same_id)
 
         listed = np.unique(places[(places >= 0) & (places < len(numbers))])

@@ -127,7 +127,8 @@ def _verdict(logits: F32, findings: I32, thresholds: F32) -> tuple[int, int]:
     for k in range(len(logits)):
         found, same_event = findings[k], logits[k, SAME_EVENT]
         is_same = found & rules.REVISION or (
-            not found & rules.ANOTHER_EVENT and (found & rules.COPY or same_event >= thresholds[SAME_EVENT])
+            not found & rules.ANOTHER_EVENT
+            and (found & (rules.COPY | rules.AMENDED) or same_event >= thresholds[SAME_EVENT])
         )
         nothing_new = found & rules.CONTAINED or logits[k, NOTHING_NEW] >= thresholds[NOTHING_NEW]
         is_duplicate = is_same and (found & rules.COPY or (nothing_new and not found & rules.NEVER_DUPLICATE))

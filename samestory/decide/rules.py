@@ -8,14 +8,15 @@ from samestory.features.profiles.layout import wide
 from samestory.kernels import F32, I32, inner
 
 # Bits of a pair's findings.
-COPY, CONTAINED, REVISION, RECURRING, FILLER, STRAY, SIBLING = (1 << bit for bit in range(7))
-SUBJECT, NAME, IDENTIFIER, FIGURE, POLARITY, STAGE, WORD = (1 << bit for bit in range(7, 14))
+COPY, CONTAINED, AMENDED, REVISION, RECURRING, FILLER, STRAY, SIBLING = (1 << bit for bit in range(8))
+SUBJECT, NAME, IDENTIFIER, FIGURE, POLARITY, STAGE, WORD = (1 << bit for bit in range(8, 15))
 ANOTHER_EVENT = RECURRING | FILLER | SIBLING
 NEVER_DUPLICATE = ANOTHER_EVENT | SUBJECT | NAME | IDENTIFIER | FIGURE | POLARITY | STAGE | WORD | STRAY
 
 # Word vectors put buy nearer to sell (0.77) than to acquire (0.64), so only the very nearest count as synonyms.
 _SYNONYMS = 0.85
-_LONGEST_NOTICE = 150  # In grams.
+_SHORTEST_AMENDED, _LONGEST_NOTICE = 20, 150  # In grams.
+_LATEST_AMENDMENT = 6 * 60  # In minutes.
 _SOONEST_AGAIN, _LATEST_AGAIN = 20 * 60, 8 * 24 * 60  # In minutes: a daily or a weekly notice.
 
 _EVENT_DAY, _SAME_OUTLET, _SAME_CODE = map(CLUES.index, ("event_day", "same_outlet", "identifiers"))
@@ -26,6 +27,8 @@ _SUBJECT, _NAMES, _PLACES, _CODES, _PLAIN, _WORDS = (
 _OTHERS = len(HeadlineClues._fields)  # How far after a clue of its own headline that of the other's stands.
 _CHANGED, _REVERSED, _RESTAGED = map(CLUES.index, ("figures_changed", "reversed", "restaged"))
 _COPIED, _FIGURES_KNOWN, _IN_HEADLINE = map(CLUES.index, ("own_clauses_copied", "own_figures_known", "own_in_headline"))
+_DAYS, _PERIODS, _ORDINALS = map(CLUES.index, ("days_changed", "periods_changed", "ordinals_changed"))
+_SAME_SUBJECT, _NAMES_MISSED, _OTHER_COPIED = map(CLUES.index, ("subject", "names_missed_mass", "other_clauses_copied"))
 _LEAST_SYNONYM, _OTHER_SYNONYMS = map(CLUES.index, ("own_least_synonym", "other_synonyms"))
 _FOUND, _IN_ORDER, _OTHER_IN_HEADLINE = map(CLUES.index, ("words_found", "order_found", "other_in_headline"))
 
@@ -38,10 +41,26 @@ def _both_lack(clues: F32, part: int, most: float) -> bool:
 
 @inner
 def _one_word_replaced(clues: F32) -> bool:
-    """As "opens" by "closes". With one word missed on each side, both likenesses are the same cosine."""
-    alike = clues[_IN_HEADLINE] > 0.6 and clues[_OTHER_IN_HEADLINE] > 0.6 and clues[_COPIED] < 1
+    """As "opens" by "closes", or a name by a word. With one word missed on each side, the likenesses are equal."""
+    alike = clues[_IN_HEADLINE] > 0.6 and clues[_OTHER_IN_HEADLINE] > 0.5 and clues[_COPIED] < 1
+    a_name = clues[_COPIED] < 0.1 and clues[_PLAIN + _OTHERS] == 1 and 0 <= clues[_NAMES + _OTHERS] < 0.5
     one_pair = abs(clues[_LEAST_SYNONYM] - clues[_OTHER_SYNONYMS]) < 0.002 and clues[_LEAST_SYNONYM] < _SYNONYMS
-    return bool(alike and one_pair and _both_lack(clues, _WORDS, 1.0))
+    return bool(alike and (one_pair or a_name) and _both_lack(clues, _WORDS, 1.0))
+
+
+@inner
+def _amends(own: I32, other: I32, clues: F32, found: int) -> bool:
+    """The same report within hours, but for a figure or a negation. In the labelled data all 197 are of one event."""
+    minutes, known = minutes_apart(own, other), clues[_FIGURES_KNOWN]
+    if found & (SUBJECT | NAME | IDENTIFIER | STRAY) or minutes > _LATEST_AMENDMENT or clues[_EVENT_DAY] < 0:
+        return False
+    if clues[_NAMES_MISSED] or clues[_SAME_SUBJECT] < 0 or clues[_DAYS] or clues[_PERIODS] or clues[_ORDINALS]:
+        return False
+    if found & (POLARITY | STAGE):
+        return bool(clues[_FOUND] > 0.75 and clues[_WORDS + _OTHERS] > 0.75 and abs(known) == 1)
+    # Without dates, a notice whose every figure is new may as well be the next day's.
+    copied = clues[_COPIED] > 0.9 and clues[_OTHER_COPIED] > 0.7 and own[at.LENGTH] >= _SHORTEST_AMENDED
+    return bool(found & FIGURE and copied and (minutes >= 0 or known > 0))
 
 
 @inner
@@ -67,4 +86,4 @@ def findings(own: I32, other: I32, clues: F32, same_id: bool) -> int:
     found |= WORD * _one_word_replaced(clues)
     found |= CONTAINED * (clues[_FOUND] == 1 and abs(clues[_IN_ORDER]) > 0.95 and abs(clues[_FIGURES_KNOWN]) == 1)
     found |= FIGURE * (clues[_CHANGED] > 0) | POLARITY * (clues[_REVERSED] > 0) | STAGE * (clues[_RESTAGED] > 0)
-    return int(found)
+    return int(found | AMENDED * _amends(own, other, clues, found))

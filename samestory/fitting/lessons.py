@@ -28,6 +28,7 @@ class Lessons(NamedTuple):
     candidate: I64  # Its place in the stream, or the pair's place in the list.
     rows: I64  # By article, like the rest. None has 0.
     duplicate: I8  # 1, 0 or UNKNOWN.
+    tells_event: Bools  # False where the pairs were chosen for being of one event, and so would teach that all are.
     weight: F32
     article: I64
 
@@ -67,6 +68,7 @@ def _lessons(
         candidates[present],
         present.sum(1)[heard],
         np.array(duplicate, np.int8)[heard],
+        np.ones(heard.sum(), np.bool_),
         np.ones(heard.sum(), np.float32),
         np.array(articles, np.int64)[heard],
     )

@@ -93,7 +93,7 @@ def _slope(logits: F32, batch: Lessons, others: float) -> F32:
     same, rows, slope = batch.same_event, batch.rows, np.empty_like(logits)
     event, nothing_new = logits[:, SAME_EVENT], logits[:, NOTHING_NEW]
     decides = _strongest(event, same, rows) | _strongest(event, ~same, rows)
-    slope[:, SAME_EVENT] = (expit(event) - same) * np.where(decides, 1, others)
+    slope[:, SAME_EVENT] = (expit(event) - same) * np.where(decides, 1, others) * np.repeat(batch.tells_event, rows)
     duplicate = np.repeat(batch.duplicate, rows)
     open_to_doubt = same & (duplicate != UNKNOWN) & ((duplicate == 1) | (batch.findings & NEVER_DUPLICATE == 0))
     decides = _strongest(nothing_new, open_to_doubt, rows) | _strongest(nothing_new, ~same, rows)

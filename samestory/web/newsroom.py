@@ -93,7 +93,7 @@ class Newsroom:
     def neighbours(self, article: Article) -> list[int]:
         """The numbers of the articles in the window that are most like this one."""
         with self._open() as detector:
-            return [candidate.sequence for candidate in detector.candidates([article])[0]]
+            return [candidate.sequence for candidate in detector.candidates([article], shortlisted=False)[0]]
 
     def take_in(self, reading: Reading) -> None:
         """Decide all that `reading` yields, on a thread of its own."""

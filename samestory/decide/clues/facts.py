@@ -3,12 +3,13 @@
 from math import log, log1p
 from typing import NamedTuple
 
-from samestory.features.batch import ACTION, IDENTIFIER, NAME, NO_DAY, PLACE, SUBJECT
+from samestory.features.batch import ACTION, IDENTIFIER, NAME, NO_DAY, PLACE, SUBJECT, TIME
 from samestory.features.profiles import layout as at
 from samestory.features.profiles.layout import section
 from samestory.kernels import I32, inner
 
 _DAY = 1440  # In minutes.
+_SHORTEST_REPRINT = 25  # In grams.
 _REFUSES = at.NEGATED | at.RETRACTS  # To cancel a thing and not to do it say the same.
 
 
@@ -22,6 +23,7 @@ class MentionClues(NamedTuple):
     identifiers: float
     places: float
     action: float
+    time: float  # By its words, such as "Monday", where there is no date to resolve it by.
     direction: float
     negation_differs: float
     stage: float
@@ -89,6 +91,7 @@ def mention_clues(own: I32, other: I32) -> MentionClues:
         _agreement(mine, 1 << IDENTIFIER, theirs, 1 << IDENTIFIER),
         _agreement(mine, 1 << PLACE, theirs, 1 << PLACE),
         _agreement(mine, 1 << ACTION, theirs, 1 << ACTION),
+        _agreement(mine, 1 << TIME, theirs, 1 << TIME),
         _same(flags >> at.DIRECTION_SHIFT & 3, other_flags >> at.DIRECTION_SHIFT & 3, 1),
         1.0 * ((flags & _REFUSES != 0) != (other_flags & _REFUSES != 0)),
         _same(flags >> at.STAGE_SHIFT & 7, other_flags >> at.STAGE_SHIFT & 7, 0),
@@ -104,9 +107,10 @@ def minutes_apart(own: I32, other: I32) -> int:
 
 
 @inner
-def time_clues(own: I32, other: I32) -> TimeClues:
+def time_clues(own: I32, other: I32, reprint: bool) -> TimeClues:
+    """A reprint may carry any date, so a late one counts as undated, unless it is short enough to be a formula."""
     minutes, outlet = minutes_apart(own, other), _same(own[at.OUTLET], other[at.OUTLET], 0)
-    if minutes < 0:
+    if minutes < 0 or (reprint and minutes > _DAY // 2 and own[at.LENGTH] >= _SHORTEST_REPRINT):
         return TimeClues(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, outlet)
     timed = 1.0 * (not (own[at.FLAGS] | other[at.FLAGS]) & at.DAY_ONLY)
     minutes = min(minutes, 30 * _DAY)

@@ -36,10 +36,11 @@ class FigureClues(NamedTuple):
 
 
 class OccasionClues(NamedTuple):
-    """From the figures of the headlines and leads. The first three are 1 for agreement and -1 for a conflict."""
+    """From the figures of the headlines and leads. The first four are 1 for agreement and -1 for a conflict."""
 
     clock: float  # By the minutes alone, which time zones leave as they are.
     date: float
+    period: float
     ordinal: float
     nearest_reading: float  # How close two precise figures come: 4069 and 4060 are readings of one price.
     precise_shared: float
@@ -158,7 +159,7 @@ def _agreed(so_far: float, agrees: bool) -> float:
 @inner
 def occasion_clues(profile: I32, other_profile: I32) -> OccasionClues:
     own, other = section(profile, at.FIGURES), section(other_profile, at.FIGURES)
-    clock = date = ordinal = shared = 0.0
+    clock = date = period = ordinal = shared = 0.0
     nearest = 1.0
     for i in range(0, min(len(own), FIGURE_WORDS * _LEADING), FIGURE_WORDS):
         kind, mine, found = own[i + 2] & 7, abs(as_float(own[i])), False
@@ -174,7 +175,9 @@ def occasion_clues(profile: I32, other_profile: I32) -> OccasionClues:
                 clock = _agreed(clock, (mine - theirs + 1) % 60 <= 2)
             elif kind == DAY and zone_of(own[i + 2]) != at.IN_BODY:
                 date = _agreed(date, mine == theirs)
+            elif kind == PERIOD and zone_of(own[i + 2]) != at.IN_BODY and same_measure(own[i + 2], other[j + 2]):
+                period = _agreed(period, mine == theirs)
             elif kind == ORDINAL and zone_of(own[i + 2]) != at.IN_BODY:
                 ordinal = _agreed(ordinal, mine == theirs)
         shared += found
-    return OccasionClues(clock, date, ordinal, 1 / (1 + 50 * nearest), log1p(shared))
+    return OccasionClues(clock, date, period, ordinal, 1 / (1 + 50 * nearest), log1p(shared))

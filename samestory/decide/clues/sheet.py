@@ -38,6 +38,7 @@ CLUES = (
 )
 COSINE = CLUES.index("cosine")
 _RECENCY = CLUES.index("within_minutes")
+_TIMES = len(TimeClues._fields)
 _CONTEXT = len(CLUES) - len(ContextClues._fields)
 
 
@@ -84,12 +85,16 @@ def fill_pair(own: I32, other: I32, rank: int, words: I8, desk: Desk, row: F32) 
     end = _put(row, end, headline_clues(other, own, desk.room))
     end = _put(row, end, side_by_side_clues(own, other))
     end = _put(row, end, mention_clues(own, other))
-    end = _put(row, end, time_clues(own, other))
+    times, end = end, end + _TIMES
     end = _put(row, end, kind_clues(own))
     end = _put(row, end, kind_clues(other))
-    end = _put(row, end, figure_clues(own, other, desk.figure_statuses))
+    figures = figure_clues(own, other, desk.figure_statuses)
+    end = _put(row, end, figures)
     end = _put(row, end, occasion_clues(own, other))
-    _put(row, end, novelty_clues(own, other, desk.room, desk.clause_statuses))
+    novelty = novelty_clues(own, other, desk.room, desk.clause_statuses)
+    _put(row, end, novelty)
+    reprint = novelty.words_found > 0.85 and novelty.order_found > 0.7 and abs(figures.own_figures_known) == 1
+    _put(row, times, time_clues(own, other, reprint and not figures.figures_changed))
 
 
 @inner

@@ -31,6 +31,7 @@ class TermClues(NamedTuple):
     rarest_shared: float
     shared_mass: float
     names_shared: float
+    names_cosine: float
     own_names_missed: float
     other_names_missed: float
     figures_shared: float
@@ -100,6 +101,7 @@ class _Side(NamedTuple):
     covered: float
     leading_covered: float
     headline_covered: float
+    names_square: float
     names_missed: float
     heaviest_missed: float
     theme_missed: float
@@ -108,7 +110,7 @@ class _Side(NamedTuple):
 @inner
 def _side(terms: I32, twins: I32) -> _Side:
     square = opening = plain = covered = leading = leading_covered = headline = headline_covered = 0.0
-    names_missed = heaviest = theme = 0.0
+    names = names_missed = heaviest = theme = 0.0
     for i in range(len(terms)):
         term, found = terms[i], 1.0 * (twins[i] != 0)
         weight = weight_of(term)
@@ -120,6 +122,7 @@ def _side(terms: I32, twins: I32) -> _Side:
         leading_covered += weight * (i < _LEADING) * found
         headline += idf_of(term) * (zone_of(term) == at.IN_HEADLINE)
         headline_covered += idf_of(term) * (zone_of(term) == at.IN_HEADLINE) * found
+        names += weight * weight * (role_of(term) >= at.AS_NAME)
         names_missed += weight * weight * (role_of(term) >= at.AS_NAME) * (1 - found)
         theme += idf_of(term) * (zone_of(term) == at.IN_HEADLINE) * (term >> at.COUNT_SHIFT & 7 > 0) * (1 - found)
         heaviest = max(heaviest, weight * (1 - found))
@@ -131,6 +134,7 @@ def _side(terms: I32, twins: I32) -> _Side:
         covered / square,
         share(leading_covered, leading),
         share(headline_covered, headline),
+        names + 1e-9,
         names_missed / square,
         heaviest / sqrt(square),
         log1p(theme / 5),
@@ -166,6 +170,7 @@ def term_clues(own: I32, other: I32, own_twins: I32, other_twins: I32) -> TermCl
         rarest,
         log1p(mass / 10),
         sqrt(names / length),
+        min(1.0, sqrt(names / sqrt(mine.names_square * theirs.names_square))),
         mine.names_missed,
         theirs.names_missed,
         log1p(figures / 5),

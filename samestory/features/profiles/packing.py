@@ -106,7 +106,7 @@ def _write_letters(chars: U32, tokens: Tokens, units: I32, bounds: I32, out: I32
 def _write_mentions(facts: FactTable, article: int, out: I32) -> int:
     mentions, count = facts.mentions, 0
     for mention in range(mentions.first_mention[article], mentions.first_mention[article + 1]):
-        if mentions.role[mention] < TIME and count < _MOST_MENTIONS:
+        if mentions.role[mention] <= TIME and count < _MOST_MENTIONS:
             key = mentions.key[mention]
             out[count] = (key ^ key >> 32) << 3 | mentions.role[mention]
             count += 1

@@ -13,6 +13,7 @@ from samestory.features.batch import (
     PUNCTUATION,
     STOP,
     SUBJECT,
+    WORD,
     FactTable,
     Figures,
     Mentions,
@@ -30,11 +31,13 @@ from samestory.features.profiles.layout import (
     FIRST_HASHED_ID,
     IDF_SHIFT,
     IDF_STEPS,
+    IN_BODY,
     IN_HEADLINE,
     IN_LEAD,
     TERM_SHIFT,
     ZONE_SHIFT,
     role_of,
+    zone_of,
 )
 from samestory.kernels import F32, I32, inner, kernel, mix
 
@@ -62,6 +65,7 @@ def find_units(text: Text, tokens: Tokens, ids: I32, idf: F32, rare_idf: float, 
             elif tokens.kind[token] != PUNCTUATION and not _is_stop_word(text, tokens, facts.cue, token):
                 word = widen(ids[token])
                 units[token] |= _term(word, idf[word]) if word >= 0 else _term(_hashed(tokens.stem[token]), rare_idf)
+                units[token] |= AS_NAME * (zone_of(units[token]) == IN_BODY and _is_proper(text, tokens, token))
         _mark_roles(tokens.start[first:end], tokens.end[first:end], facts.mentions, article, units[first:end])
         _mark_figures(tokens.start[first:end], tokens.end[first:end], facts.figures, article, units[first:end])
     return units
@@ -73,6 +77,14 @@ def _is_stop_word(text: Text, tokens: Tokens, cue: I32, token: int) -> bool:
     start, last = tokens.start[token], tokens.end[token] - 1
     capitals = last > start > 1 and text.shown[last] != text.chars[last] < 0x80
     return bool(cue[token] & STOP and not (capitals and ord("a") <= text.shown[start - 2] <= ord("z")))
+
+
+@inner
+def _is_proper(text: Text, tokens: Tokens, token: int) -> bool:
+    """A capitalised word after another word. The tagger reads no further than the lead."""
+    start, last = tokens.start[token], tokens.end[token] - 1
+    capitalised = text.shown[start] != text.chars[start] and text.shown[last] == text.chars[last]
+    return bool(capitalised and tokens.kind[token] == WORD == tokens.kind[token - 1])
 
 
 @inner
