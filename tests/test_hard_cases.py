@@ -100,6 +100,19 @@ def test_one_word_that_changes_the_news_is_never_buried(texts):
     assert Detector().compare(*({"title": text} for text in texts)).verdict != "duplicate"
 
 
+@pytest.mark.parametrize(
+    ("title", "is_reversal"),
+    [
+        ("Corvane denies it will buy Tessel Robotics", True),
+        ("Corvane to buy Tessel Robotics, shares jump, rival cancels its picnic", False),
+    ],
+)
+def test_only_a_retraction_of_the_storys_claim_is_a_reversal(title, is_reversal):
+    decision = Detector().compare(DEAL, {"title": title, "text": "Corvane Industries and Tessel Robotics spoke."})
+    assert decision.verdict == "update"
+    assert ("reversed" in [change.kind for change in decision.changes]) == is_reversal
+
+
 def test_a_rise_turned_into_a_fall_is_a_change_and_no_reversal():
     rise = {"text": "Harbolt Industries said that first-quarter net profit rose 12% to $1.4 billion."}
     assert [change.kind for change in Detector().compare(rise, edited(rise, "rose", "fell")).changes] == ["changed"]

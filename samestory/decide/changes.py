@@ -2,9 +2,9 @@
 
 from samestory.decide.clues import figures, novelty
 from samestory.decide.clues.sheet import Desk
-from samestory.features.batch import QUANTITY
+from samestory.features.batch import QUANTITY, RETRACTION
 from samestory.features.profiles import layout as at
-from samestory.features.profiles.layout import CLAUSE_WORDS, FIGURE_WORDS, PLACE_WORDS, section, zone_of
+from samestory.features.profiles.layout import CLAUSE_WORDS, FIGURE_WORDS, PLACE_WORDS, all_grams, section, zone_of
 from samestory.kernels import I32, inner
 
 # A change is its kind, the start and end of its passage, and for a FIGURE the start and end of the figure itself,
@@ -50,20 +50,40 @@ def _passage(places: I32, statuses: I32, clause: int, kind: int, out: I32, count
 
 @inner
 def _turns(own: I32, other: I32, places: I32, statuses: I32, out: I32) -> int:
-    """The first clause that is negated, turned or at a later stage; or the headline, if it retracts what stood."""
+    """The first clause that is negated, turned or at a later stage; or the headline, if it retracts what stood.
+
+    A reversal is an alert, so it must be of the story's claim. Two write-ups often have some clause deep down that
+    one of them negates, and that counts only in a text that is otherwise a copy.
+    """
+    grams, copied, headline = all_grams(own), 0, 0
     for clause in range(len(statuses)):
-        if statuses[clause] & 7 >= novelty.RESTAGED:
+        copied += statuses[clause] & 7 == novelty.COPIED
+        headline += zone_of(grams[places[CLAUSE_WORDS * clause] - 1]) == at.IN_HEADLINE
+    for clause in range(len(statuses)):
+        prominent = zone_of(grams[places[CLAUSE_WORDS * clause] - 1]) != at.IN_BODY
+        if statuses[clause] & 7 >= novelty.RESTAGED and (prominent or copied > 0.9 * len(statuses)):
             kind = REVERSAL if statuses[clause] & 7 == novelty.REVERSED else STAGE
             return _passage(places, statuses, clause, kind, out, 0)
-    if own[at.FLAGS] & ~other[at.FLAGS] & at.RETRACTS and len(statuses):
-        last, headline = 0, len(section(own, at.HEADLINE))
-        while last + 1 < len(statuses) and places[CLAUSE_WORDS * last] < headline:
-            statuses[last] = 0
-            last += 1
-        _passage(places, statuses, last, REVERSAL, out, 0)
-        out[0, 1] = 0
-        return 1
-    return 0
+    if not headline or not own[at.FLAGS] & at.RETRACTS or not _retracts_afresh(own, other, statuses[:headline]):
+        return 0
+    for clause in range(headline):
+        _passage(places, statuses, clause, REVERSAL, out, 0)
+    out[0, 1] = 0
+    return 1
+
+
+@inner
+def _retracts_afresh(own: I32, other: I32, headline: I32) -> bool:
+    """The other has no retraction, and this one is all that the headline says, or is in the other's words."""
+    for theirs in section(other, at.CLAUSES):
+        if theirs & RETRACTION:
+            return False
+    for clause in range(len(headline)):
+        if section(own, at.CLAUSES)[clause] & RETRACTION and (
+            len(headline) <= 2 or headline[clause] & 7 < novelty.NOVEL
+        ):
+            return True
+    return False
 
 
 @inner
