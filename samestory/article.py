@@ -24,7 +24,7 @@ class Article(BaseModel):
     published: datetime | None = Field(None, description="A date that cannot be read is moved to `unread_date`.")
     source: str | None = Field(None, max_length=MAX_NAME_CHARACTERS, description="The outlet.")
     url: str | None = Field(None, max_length=MAX_NAME_CHARACTERS)
-    unread_date: str | None = None
+    unread_date: str | None = Field(None, max_length=MAX_NAME_CHARACTERS)
 
     @model_validator(mode="before")
     @classmethod
@@ -35,7 +35,7 @@ class Article(BaseModel):
         if (date := fields.get("published")) is not None:
             fields["published"] = parse_date(date)
             if fields["published"] is None:
-                fields["unread_date"] = str(date)[:80]
+                fields["unread_date"] = _printable(str(date)[:80])
         return fields
 
     @model_validator(mode="after")

@@ -43,5 +43,5 @@ def story_key(story: str) -> int:
     return int(story, 16) - _SIGN
 
 
-def split_story_key(story: str, sequence: int) -> int:
-    return _hash(story, str(sequence))
+def split_story_key(story: str, sequence: int, version: int) -> int:
+    return _hash(story, str(sequence), str(version))

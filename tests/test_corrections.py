@@ -3,7 +3,7 @@ import pytest
 from samestory import Detector, Settings, journal
 from samestory.errors import InputError, StateError
 from samestory.migration import migrate
-from tests.newsroom import FERRY, FIRE, busy_stream, edited, filler
+from tests.newsroom import FERRY, FIRE, at, busy_stream, edited, filler
 
 
 def test_a_merge_takes_effect_at_once_and_through_later_merges():
@@ -21,6 +21,25 @@ def test_a_split_article_takes_its_later_copies_with_it():
     correction = detector.split(second.sequence)
     assert [copy.story for copy in detector.add_many([FIRE, toll])] == [first.story, correction.into]
     assert [chapter.correction["article"] for chapter in journal.read(detector.store) if chapter.correction] == [1]
+
+
+def test_splitting_an_article_a_second_time_makes_another_story():
+    detector = Detector()
+    first, second = detector.add_many([FIRE, edited(FIRE, "3人", "7人")])
+    once = detector.split(second.sequence).into
+    detector.merge(once, first.story)
+    assert detector.split(second.sequence).into not in (once, first.story)
+
+
+def test_an_item_that_a_feed_still_lists_is_not_news_after_a_migration(tmp_path):
+    old, new = (Settings.of(state=str(tmp_path / name), window="2d") for name in ("old.db", "new.db"))
+    listed = FIRE | {"id": "1"}
+    with Detector(old) as detector:
+        for day in range(10):
+            detector.add_many([listed, *filler(25, at(day / 2))])
+    migrate(old, new)
+    with Detector(new) as detector:
+        assert detector.add(listed).replayed
 
 
 def test_an_impossible_correction_says_why():

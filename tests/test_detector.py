@@ -58,6 +58,11 @@ def test_a_bad_record_is_rejected_with_its_place_and_the_rest_goes_on(record, ca
     assert cause in decisions[1].error
 
 
+def test_a_broken_date_costs_only_the_date():
+    decision = Detector().add(FIRE | {"published": "\ud800x"})
+    assert (decision.verdict, decision.published, decision.unread_date) == ("new", None, "?x")
+
+
 def test_nothing_in_gives_nothing_out():
     assert Detector().add_many([]) == []
 

@@ -25,6 +25,11 @@ def test_the_batch_size_changes_no_decision(seed, batch_size, window, max_articl
     assert decided(stream, batch_size=batch_size, **limits) == whole
 
 
+def test_an_articles_first_word_is_read_without_the_article_before_it():
+    stream = [{"title": "Stocks fall"}, {"title": "Markets were calm on the day"}, {"title": "IT stocks fall"}]
+    assert decided(stream, batch_size=1) == decided(stream)
+
+
 def test_a_flood_that_overflows_the_posting_lists_is_decided_alike_one_by_one():
     stream = [edited(FERRY, "3 injured", f"{number % 40} injured") for number in range(300)]
     assert decided(stream, batch_size=1) == decided(stream)

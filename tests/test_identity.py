@@ -60,6 +60,11 @@ def test_a_revision_stays_in_its_story_even_if_it_corrects_the_subject(detector)
     assert (revision.verdict, revision.story) == ("update", first.story)
 
 
+def test_a_revision_that_changes_a_figure_back_is_an_update():
+    back = edited(FIRST, "正在调查", "仍在调查")
+    assert verdicts(Detector().add_many([FIRST, edited(FIRST, "3人", "30人"), back])) == ["new", "update", "update"]
+
+
 def test_an_id_used_again_for_unrelated_news_is_another_article(detector):
     first, other, revision = detector.add_many([FIRST, FIRST | FERRY, edited(FIRST, "3人", "7人")])
     assert verdicts([other, revision]) == ["new", "update"]

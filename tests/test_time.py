@@ -50,6 +50,12 @@ def test_a_reprint_with_a_word_changed_is_matched_days_later():
     assert Detector().compare(ferry("first", at()), ferry("copy", at(5))).verdict == "duplicate"
 
 
+@pytest.mark.parametrize("years", [(2015, 2016, 2019, 2020, 2021), (2015, 2015, 2015, 2024, 2024, 2024, 2024)])
+def test_a_few_old_reprints_at_the_start_flush_nothing(years):
+    reprints = [article for seed, year in enumerate(years) for article in filler(1, f"{year}-03-04", seed)]
+    assert Detector().add_many([ferry("first", None), *reprints, ferry("first", None)])[-1].replayed
+
+
 def test_any_number_of_dates_in_the_future_leaves_the_window_alone():
     now = datetime.now(UTC)
     stream = [*filler(25, now), ferry("first", now), *filler(100, now + timedelta(days=30)), ferry("copy", now)]

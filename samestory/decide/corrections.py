@@ -35,7 +35,8 @@ def merge(store: Store, story: str, into: str) -> tuple[Correction, Commit]:
     return correction, commit._replace(rows={"stories": stories.changed(table)})
 
 
-def split(store: Store, sequence: int) -> tuple[Correction, Commit]:
+def split(store: Store, sequence: int, into: str | None = None) -> tuple[Correction, Commit]:
+    """`into` is the new story's id, where an older state has chosen it already."""
     head = store.head()
     progress = Progress.parse(head.progress)
     (record,) = store.rows("records", [sequence]) if progress.floor <= sequence < progress.count else [None]
@@ -44,7 +45,7 @@ def split(store: Store, sequence: int) -> tuple[Correction, Commit]:
     stories = Stories(store, [story_of(record)])
     old = stories.index[story_of(record)]
     story = story_id(stories.keys[old])
-    key = split_story_key(story, sequence)
+    key = story_key(into) if into else split_story_key(story, sequence, head.version)
     new = stories.opening(key)
     table = stories.table()
     if table[old, ARTICLES] < 2:

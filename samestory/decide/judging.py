@@ -89,7 +89,7 @@ def _judge(case: Case, ranker: Ranker, word_vectors: I8, desk: Desk, out: Ruling
             rank(ranker, clues[k], hidden, logits)
             if len(case.stack):
                 out.doubtful[article, k] = _revise(logits, case.opinions[article, k], case.stack)
-        verdict, match = _verdict(out.logits[article, :count], out.findings[article], ranker.thresholds)
+        verdict, match = _verdict(out.logits[article, :count], out.findings[article], candidates, ranker.thresholds)
         if case.given[article] != UNDECIDED:
             verdict = case.given[article]
             for k in range(count - 1, -1, -1):
@@ -121,9 +121,12 @@ def _revise(logits: F32, opinion: F32, stack: F32) -> bool:
 
 
 @inner
-def _verdict(logits: F32, findings: I32, thresholds: F32) -> tuple[int, int]:
-    """The verdict and the rank that decided it. A revision stays in its story, and else the strongest claim wins."""
+def _verdict(logits: F32, findings: I32, candidates: I64, thresholds: F32) -> tuple[int, int]:
+    """The verdict and its rank. A revision answers to its latest version; else the best claim wins."""
     verdict, match, strongest = NEW, -1, -np.inf
+    latest = -1
+    for k in range(len(logits)):
+        latest = max(latest, candidates[k]) if findings[k] & rules.REVISION else latest
     for k in range(len(logits)):
         found, same_event = findings[k], logits[k, SAME_EVENT]
         is_same = found & rules.REVISION or (
@@ -134,7 +137,7 @@ def _verdict(logits: F32, findings: I32, thresholds: F32) -> tuple[int, int]:
         is_duplicate = is_same and (found & rules.COPY or (nothing_new and not found & rules.NEVER_DUPLICATE))
         claim = DUPLICATE if is_duplicate else UPDATE if is_same else NEW
         # The ranker's score only breaks ties between like claims. Of exact copies, the best ranked is the earliest.
-        strength = 1e4 * (found & rules.REVISION != 0) + 1e3 * claim + (500.0 - k if found & rules.COPY else same_event)
+        strength = 1e4 * (candidates[k] == latest) + 1e3 * claim + (500.0 - k if found & rules.COPY else same_event)
         if strength > strongest:
             verdict, match, strongest = claim, k, strength
     return verdict, match

@@ -37,7 +37,7 @@ class Ledger:
         self._batch, self._durable = batch, store.durable
         self.receipts: dict[Receipt, bytes] = {}
         # A number in place of a decision is the fresh arrival that will have it.
-        self._decisions: dict[int, tuple[int, bytes | int]] = {}  # To store, as `_read` returns them.
+        self._decisions: dict[int, tuple[int, bytes | int]] = {}  # To store, as `stored_decisions` returns them.
         self._repeats: dict[int, bytes | int] = {}
         self._judged: dict[int, Outcome] = {}
         self._kept: dict[int, Kept] = {}
@@ -48,22 +48,7 @@ class Ledger:
             if kept and _DIGEST.unpack_from(kept.value)[0] == batch.digests[i]:
                 self._kept[i] = Kept(kept.value[_DIGEST.size :], kept.delivered)
         self._named = {batch.digests[i] for i in left if given_id(batch.articles[i])}
-        self._stored = self._read(store, list(self._named))
-
-    @staticmethod
-    def _read(store: Store, digests: list[int]) -> dict[int, tuple[int, bytes]]:
-        """By digest: the count of articles when it was last seen, and its decision."""
-        rows = store.rows("decisions", digests) if digests else []
-        pointers = {digest: _POINTER.unpack(row) for digest, row in zip(digests, rows, strict=True) if row}
-        if not pointers:
-            return {}
-        keys = list({key for _, key, _ in pointers.values()})
-        sheaves = {
-            key: decompress(row).split(b"\n")
-            for key, row in zip(keys, store.rows("decisions", keys), strict=True)
-            if row
-        }
-        return {digest: (seen, sheaves[key][line]) for digest, (seen, key, line) in pointers.items() if key in sheaves}
+        self._stored = stored_decisions(store, list(self._named))
 
     def is_fresh(self, arrival: int, progress: Progress) -> bool:
         """Whether it needs judging, as the next article of `progress`. If not, `outcome` will answer it."""
@@ -106,11 +91,24 @@ class Ledger:
         return decision_rows({key: (seen, self._json(made)) for key, (seen, made) in self._decisions.items()}, version)
 
 
+def stored_decisions(store: Store, digests: list[int]) -> dict[int, tuple[int, bytes]]:
+    """By digest: the count of articles when it was last seen, and its decision."""
+    rows = store.rows("decisions", digests) if digests else []
+    pointers = {digest: _POINTER.unpack(row) for digest, row in zip(digests, rows, strict=True) if row}
+    if not pointers:
+        return {}
+    keys = list({key for _, key, _ in pointers.values()})
+    sheaves = {
+        key: decompress(row).split(b"\n") for key, row in zip(keys, store.rows("decisions", keys), strict=True) if row
+    }
+    return {digest: (seen, sheaves[key][line]) for digest, (seen, key, line) in pointers.items() if key in sheaves}
+
+
 def decision_rows(decisions: dict[int, tuple[int, bytes]], version: int) -> dict[int, bytes]:
     """A sheaf's key is made from the commit's version, so it is as unlikely to be a digest as any number."""
     rows, items = {}, list(decisions.items())
     for start in range(0, len(items), _SHEAF):
-        key, sheaf = version << 16 | start, items[start : start + _SHEAF]
+        key, sheaf = version << 28 | start, items[start : start + _SHEAF]
         rows[key] = compress(b"\n".join([json for _, (_, json) in sheaf]))
         for line, (digest, (seen, _)) in enumerate(sheaf):
             rows[digest] = _POINTER.pack(seen, key, line)

@@ -11,6 +11,9 @@ from samestory.settings import Settings
 
 # The clock is the median of so many dates, so ten wrong ones in a row do not move it.
 _VOTERS, _FEWEST_VOTERS = 21, 3
+_TERM_OF_A_VOTE = 256  # In articles, so that the rare reprints of an undated feed never make up a full vote.
+# A clock that few dates set, and that then leaps so far, was set by old reprints. It starts again, and forgets nothing.
+_LEAP = 180 * 86_400
 _FUTURE = 86_400  # A date may be this far ahead of now through a wrong zone. One further ahead has no vote.
 _TICKS = 256  # To a span. An article outlives the span by a tick at most.
 
@@ -64,9 +67,12 @@ class Progress:
         if date is not None and date < limits.now + _FUTURE:
             self.dates.append(date)
             self.voters.append(self.count)
-            del self.dates[:-_VOTERS], self.voters[:-_VOTERS]
+            retired = max(len(self.dates) - _VOTERS, bisect_left(self.voters, self.count - _TERM_OF_A_VOTE))
+            del self.dates[:retired], self.voters[:retired]
             median = min(limits.now, sorted(self.dates)[(len(self.dates) - 1) // 2])
             if len(self.dates) >= _FEWEST_VOTERS and (median > self.clock or not self.window.clocks):
+                if len(self.dates) < _VOTERS and median - self.clock > _LEAP:
+                    self.window, self.kept = Horizon(), Horizon()
                 self.clock = median
                 self.floor = max(self.floor, self._advance(self.window, limits.window))
                 self.kept_floor = max(self.kept_floor, self._advance(self.kept, limits.kept))

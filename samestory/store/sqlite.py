@@ -26,8 +26,8 @@ _APPLICATION_ID = int.from_bytes(b"smst")
 _BUSY_SECONDS = 60
 _PAGES_A_READ = 16
 _SCHEMA = (
-    "CREATE TABLE about (model TEXT NOT NULL)",
-    """CREATE TABLE commits (version INTEGER PRIMARY KEY, stamp INTEGER, floor INTEGER, progress BLOB,
+    "CREATE TABLE about (model TEXT NOT NULL, version INTEGER NOT NULL, progress BLOB NOT NULL)",
+    """CREATE TABLE commits (version INTEGER PRIMARY KEY, stamp INTEGER, floor INTEGER,
        keys BLOB, entries BLOB, records BLOB, stories BLOB, decisions BLOB)""",
     "CREATE INDEX commits_by_stamp ON commits (stamp)",
     "CREATE TABLE receipts (feed BLOB, position INTEGER, delivered REAL, value BLOB, UNIQUE (feed, position))",
@@ -66,7 +66,7 @@ class SqliteStore:
             if model and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
                 for statement in _SCHEMA:
                     db.execute(statement)
-                db.execute("INSERT INTO about VALUES (?)", (model,))
+                db.execute("INSERT INTO about VALUES (?, 0, x'')", (model,))
         if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise StateError(f"{self._path} is not a samestory state file")
         found_format = db.execute("PRAGMA user_version").fetchone()[0]
@@ -105,13 +105,12 @@ class SqliteStore:
 
     def head(self) -> Head:
         with self._reading():
-            last = self._db.execute("SELECT version, progress FROM commits ORDER BY version DESC LIMIT 1").fetchone()
-        return Head(*last) if last else Head(0, b"")
+            return Head(*self._db.execute("SELECT version, progress FROM about").fetchone())
 
     def _current(self) -> MatchingState:
         with self._reading():
             unplayed = self._db.execute("SELECT * FROM commits WHERE version > ? ORDER BY version", (self._played,))
-            for version, stamp, floor, _, keys, entries, *tables in unplayed:
+            for version, stamp, floor, keys, entries, *tables in unplayed:
                 rows = dict(zip(TABLES, map(_unpack, tables), strict=True))
                 self._state.apply(_integers(keys), _integers(entries), rows, stamp, floor)
                 self._played = version
@@ -149,9 +148,10 @@ class SqliteStore:
             tables = (_pack(commit.rows.get(table, {})) for table in TABLES)
             db.execute("DELETE FROM commits WHERE stamp < ?", (commit.floor,))
             db.execute(
-                "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (commit.base + 1, commit.stamp, commit.floor, commit.progress, *postings, *tables),
+                "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (commit.base + 1, commit.stamp, commit.floor, *postings, *tables),
             )
+            db.execute("UPDATE about SET version = ?, progress = ?", (commit.base + 1, commit.progress))
             db.executemany(
                 "INSERT OR REPLACE INTO receipts VALUES (?, ?, NULL, ?)",
                 [(_storable(feed), position, value) for (feed, position), value in commit.receipts.items()],

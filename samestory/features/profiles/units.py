@@ -62,7 +62,7 @@ def find_units(text: Text, tokens: Tokens, ids: I32, idf: F32, rare_idf: float, 
             if facts.alias[token]:
                 if token == first or facts.alias[token - 1] != facts.alias[token]:
                     units[token] |= _term(_hashed(facts.alias[token]), _LISTED_IDF)
-            elif tokens.kind[token] != PUNCTUATION and not _is_stop_word(text, tokens, facts.cue, token):
+            elif tokens.kind[token] != PUNCTUATION and not _is_stop_word(text, tokens, facts.cue, token, first):
                 word = widen(ids[token])
                 units[token] |= _term(word, idf[word]) if word >= 0 else _term(_hashed(tokens.stem[token]), rare_idf)
                 units[token] |= AS_NAME * (zone_of(units[token]) == IN_BODY and _is_proper(text, tokens, token))
@@ -72,10 +72,10 @@ def find_units(text: Text, tokens: Tokens, ids: I32, idf: F32, rare_idf: float, 
 
 
 @inner
-def _is_stop_word(text: Text, tokens: Tokens, cue: I32, token: int) -> bool:
+def _is_stop_word(text: Text, tokens: Tokens, cue: I32, token: int, first: int) -> bool:
     """Not in capitals right after a word that is not: "Windows ME", "a new IT system"."""
     start, last = tokens.start[token], tokens.end[token] - 1
-    capitals = last > start > 1 and text.shown[last] != text.chars[last] < 0x80
+    capitals = last > start > tokens.start[first] + 1 and text.shown[last] != text.chars[last] < 0x80
     return bool(cue[token] & STOP and not (capitals and ord("a") <= text.shown[start - 2] <= ord("z")))
 
 
