@@ -42,6 +42,7 @@ TARGETS = [
     ("zh-sohu-valid", "same_story_f1", 0.65),
     ("hard-cases", "accuracy", 1),
 ]
+_SCORED = tuple(dict.fromkeys(prefix for prefix, _, _ in TARGETS))
 _OF_FACTS = ("subject", "names", "places", "identifiers", "named", "quotes", "roundup", "retracts", "moves")
 ABLATIONS = {
     "SimHash": ["hamming"],
@@ -59,7 +60,7 @@ def held_out_tallies(
 ) -> dict[str, tuple[metrics.Tally, list[object]]]:
     """For each group of files, the pooled tally, and each record's story. A stream is always decided whole."""
     groups = {}
-    for group in dict.fromkeys(prefix for prefix, _, _ in TARGETS):
+    for group in _SCORED:
         tallies, stories = [], []
         for name, rows in files.items():
             parts = np.array(parts_of(name, rows))
@@ -80,10 +81,10 @@ def _tally(model: Path | None, rows: list[Record]) -> metrics.Tally:
 
 
 def fold_models(
-    taught: dict[str, Lessons], scratch: Path, count: int, blind: list[str]
+    taught: dict[str, Lessons], scratch: Path, count: int, blind: list[str], files: tuple[str, ...] = _SCORED
 ) -> Callable[[str | None], Path | None]:
     """Dealing the sorted parts round the folds puts those of one kind in different ones."""
-    scored = sorted(part for part in taught if part.startswith(tuple(prefix for prefix, _, _ in TARGETS)))
+    scored = sorted(part for part in taught if part.startswith(files))
     folds = {part: place % count for place, part in enumerate(scored)}
 
     def model_without(part: str | None) -> Path | None:

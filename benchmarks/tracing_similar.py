@@ -2,14 +2,17 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks import tracing_data as sets
+from benchmarks.accuracy import fold_models
 from benchmarks.corpora import records
+from benchmarks.curriculum import curriculum, may_fit, parts_of
 from benchmarks.tracing_peers import BM25, Words
 from samestory import Archive, Article, Detector, Settings
 from samestory.evaluation.baselines import BASELINES
@@ -43,6 +46,12 @@ def marks(ranking: Sequence[int], relevant: set[int]) -> tuple[float, float]:
 
 
 def streams(data: Path, detector: Detector) -> None:
+    """Each query is answered with a ranker that was not fitted on its story."""
+    with TemporaryDirectory() as scratch:
+        _streams(data, fold_models(curriculum(detector.engine, data), Path(scratch), 2, [], STREAMS))
+
+
+def _streams(data: Path, model_without: Callable[[str | None], Path | None]) -> None:
     pooled = defaultdict(list)
     for stream in STREAMS:
         articles, asked = questions(data, stream)
@@ -50,10 +59,13 @@ def streams(data: Path, detector: Detector) -> None:
         documents = [document.words for document in words.sentences(articles, whole=True)]
         by_bm25, _ = BM25(documents, words).best([documents[place] for place in asked], TOP + 1)
         places = {article.id: place for place, article in enumerate(articles)}
-        with Archive(detector=detector) as archive:
-            archive.add(articles)
-            ours = [[places[hit.id] for hit in archive.similar(articles[place], TOP)] for place in asked]
-            vectors = unit(archive.collection.reader.read(articles).sheet.vectors)
+        parts, found = parts_of(stream, records(data / f"streams/{stream}.jsonl.gz")), {}
+        for part in set(parts):
+            with Archive(detector=Detector(model=model_without(part) if may_fit(stream) else None)) as archive:
+                archive.add(articles)
+                found |= {place: archive.similar(articles[place], TOP) for place in asked if parts[place] == part}
+                vectors = unit(archive.collection.reader.read(articles).sheet.vectors)
+        ours = [[places[hit.id] for hit in found[place]] for place in asked]
         by_vectors = np.argsort(-vectors[list(asked)] @ vectors.T)[:, : TOP + 1]
         for name, rankings in (("samestory", ours), ("BM25", by_bm25), ("vectors", by_vectors)):
             scored = [marks([i for i in row if i != q], asked[q]) for q, row in zip(asked, rankings, strict=True)]
