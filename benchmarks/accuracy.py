@@ -50,8 +50,8 @@ ABLATIONS = {
     "word vectors": [clue for clue in CLUES if "synonym" in clue],
     "5W": [*MentionClues._fields, *(clue for clue in CLUES if set(_OF_FACTS) & set(clue.split("_")))],
     "figures": [*FigureClues._fields, *OccasionClues._fields, *(clue for clue in CLUES if "figure" in clue)],
-    "time and outlet": [*TimeClues._fields, "event_day", "latest_fellow"],
-    "story and rivals": list(ContextClues._fields),
+    "time and outlet": [*TimeClues._fields, "event_day"],
+    "the story": list(ContextClues._fields),
 }
 
 

@@ -32,7 +32,7 @@ _SOHU_MATCH_WEIGHT = 3
 _MEMBERS = 3
 _EDITED_ARTICLES = 6_000
 _BACKGROUND = 1_200  # Flashes from weeks away, which are put in the days before a labelled stream.
-_OF_TIME = (*TimeClues._fields, "event_day", "latest_fellow")
+_OF_TIME = (*TimeClues._fields, "event_day")
 _WEEKS_AWAY = timedelta(days=21)
 
 

@@ -53,6 +53,11 @@ VARIATIONS = {
     "the story after the headline": ({"title": DEAL["title"]}, DEAL, "update"),
     "capitals": (DEAL, {key: value.upper() for key, value in DEAL.items()}, "duplicate"),
     "a ticker added": (BID, edited(BID, "沐川光伏公告", "沐川光伏(609999.SH)公告"), "duplicate"),
+    "a quake in another country": (
+        {"title": "Magnitude 6.1 earthquake strikes off northern Japan"},
+        {"title": "Magnitude 6.1 earthquake strikes off southern Chile"},
+        "new",
+    ),
     "unrelated news": (DEAL, FERRY, "new"),
 }
 
@@ -91,6 +96,11 @@ def test_a_refusal_is_marked_as_a_reversal(name):
         ("澜汀制药聘任周屿峰为总经理", "澜汀制药聘任林澈然为总经理"),
         ("临澄市宣布明日起中小学停课", "临澄市宣布明日起中小学复课"),
         ("青屿港宣布恢复全部客运航线", "青屿港宣布暂停全部客运航线"),
+        ("Coach crash near Ansel leaves 20 injured", "Coach crash near Ansel leaves 20 dead"),
+        ("Ferry sinks off Port Ansel, 3 dead, 12 missing", "Ferry sinks off Port Ansel, 12 dead"),
+        ("渡轮在青屿港沉没，12人失联", "渡轮在青屿港沉没，12人遇难"),
+        ("Aldery recalls 120,000 Model Y cars", "Aldery recalls 120,000 Model X cars"),
+        ("Harbolt chief Jane Holt to step down in June", "Harbolt chief Jane Holt to step down immediately"),
         ("Corvane to buy Tessel Robotics", "Corvane to sell Tessel Robotics"),
         ("Court convicts former Harbolt chief of fraud", "Court acquits former Harbolt chief of fraud"),
     ],
@@ -111,6 +121,21 @@ def test_only_a_retraction_of_the_storys_claim_is_a_reversal(title, is_reversal)
     decision = Detector().compare(DEAL, {"title": title, "text": "Corvane Industries and Tessel Robotics spoke."})
     assert decision.verdict == "update"
     assert ("reversed" in [change.kind for change in decision.changes]) == is_reversal
+
+
+def test_an_arrest_added_to_a_report_is_an_update():
+    assert Detector().compare(FERRY, FERRY | {"text": f"{FERRY['text']} He was arrested."}).verdict == "update"
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Storm hits Port Ansel", "Storm hits Port Ansel, flights cancelled"),
+        ("Veldmark senate fails to pass border bill", "Veldmark senate rejects border bill"),
+    ],
+)
+def test_a_refusal_that_takes_nothing_back_is_no_reversal(texts):
+    assert "reversed" not in [change.kind for change in Detector().compare(*({"title": t} for t in texts)).changes]
 
 
 def test_a_rise_turned_into_a_fall_is_a_change_and_no_reversal():

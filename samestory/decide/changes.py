@@ -4,7 +4,15 @@ from samestory.decide.clues import figures, novelty
 from samestory.decide.clues.sheet import Desk
 from samestory.features.batch import QUANTITY, RETRACTION
 from samestory.features.profiles import layout as at
-from samestory.features.profiles.layout import CLAUSE_WORDS, FIGURE_WORDS, PLACE_WORDS, all_grams, section, zone_of
+from samestory.features.profiles.layout import (
+    CLAUSE_WORDS,
+    FIGURE_WORDS,
+    PLACE_WORDS,
+    all_grams,
+    as_float,
+    section,
+    zone_of,
+)
 from samestory.kernels import I32, inner
 
 # A change is its kind, the start and end of its passage, and for a FIGURE the start and end of the figure itself,
@@ -74,14 +82,17 @@ def _turns(own: I32, other: I32, places: I32, statuses: I32, out: I32) -> int:
 
 @inner
 def _retracts_afresh(own: I32, other: I32, headline: I32) -> bool:
-    """The other has no retraction, and this one is all that the headline says, or is in the other's words."""
+    """The other refuses nothing, and the retraction is in the other's words, or is all that this headline says."""
+    alone = len(headline) <= 2
+    for status in headline:
+        alone = alone and status & 7 != novelty.COPIED
+    if other[at.FLAGS] & at.NEGATED:
+        return False
     for theirs in section(other, at.CLAUSES):
         if theirs & RETRACTION:
             return False
     for clause in range(len(headline)):
-        if section(own, at.CLAUSES)[clause] & RETRACTION and (
-            len(headline) <= 2 or headline[clause] & 7 < novelty.NOVEL
-        ):
+        if section(own, at.CLAUSES)[clause] & RETRACTION and (alone or headline[clause] & 7 < novelty.NOVEL):
             return True
     return False
 
@@ -99,6 +110,15 @@ def _sole_in_headline(words: I32, traits: int) -> int:
 
 
 @inner
+def _comparable(mine: I32, i: int, theirs: I32, j: int) -> bool:
+    """In one unit, or both counts: a magnitude of 6.8 does not become a toll of 296."""
+    unit = mine[i + 2] >> at.UNIT_SHIFT & 0xFF
+    return bool(
+        0 < unit == theirs[j + 2] >> at.UNIT_SHIFT & 0xFF or as_float(mine[i]) % 1 == as_float(theirs[j]) % 1 == 0
+    )
+
+
+@inner
 def _figures(own: I32, other: I32, clause_places: I32, clauses: I32, statuses: I32, out: I32, count: int) -> int:
     """Write the changed figures, and credit each added one to its clause."""
     mine, theirs, places = section(own, at.FIGURES), section(other, at.FIGURES), section(own, at.FIGURE_PLACES)
@@ -112,7 +132,7 @@ def _figures(own: I32, other: I32, clause_places: I32, clauses: I32, statuses: I
         traits = mine[FIGURE_WORDS * figure + 2]
         if status == figures.ADDED and kind == QUANTITY and _sole_in_headline(mine, traits) == FIGURE_WORDS * figure:
             counterpart = _sole_in_headline(theirs, traits)
-            likely = counterpart >= 0
+            likely = counterpart >= 0 and _comparable(mine, FIGURE_WORDS * figure, theirs, counterpart)
         if status == figures.CHANGED or likely:
             told, clauses[clause] = False, 0
             for change in range(count):

@@ -27,10 +27,12 @@ BY_TITLE = "judged by its title: its text is filler that other articles carry to
 _RULES = {
     rules.REVISION: "a revision: the same source and id, with an edited text",
     rules.RECURRING: "a recurring notice: the same outlet and wording, for another day",
+    rules.ROUNDUP: "a round-up is its own event",
     rules.FILLER: BY_TITLE,
     rules.STRAY: "judged by its title, which has nothing to do with its text",
     rules.NAME: "another name in the same wording",
     rules.WORD: "a word of the headline is replaced by another",
+    rules.DEVELOPMENT: "it reports a turn, such as a death or an arrest, that the earlier article does not",
     rules.IDENTIFIER: "another product or security code",
     rules.FIGURE: "a figure or date differs",
     rules.POLARITY: "a statement is turned round",

@@ -79,7 +79,7 @@ def _judge(case: Case, ranker: Ranker, word_vectors: I8, desk: Desk, out: Ruling
         count = 0
         while count < len(candidates) and candidates[count] >= 0:
             other = _profile(case, candidates[count])
-            fill_pair(own, other, count, word_vectors, desk, clues[count])
+            fill_pair(own, other, word_vectors, desk, clues[count])
             out.findings[article, count] = rules.findings(own, other, clues[count], case.same_id[article, count])
             stories[count] = out.story[candidates[count]]
             count += 1

@@ -1,5 +1,7 @@
 """The few things that no score may overrule."""
 
+from math import expm1
+
 from samestory.decide.clues.facts import minutes_apart
 from samestory.decide.clues.headlines import HeadlineClues
 from samestory.decide.clues.sheet import CLUES, COSINE
@@ -9,9 +11,11 @@ from samestory.kernels import F32, I32, inner
 
 # Bits of a pair's findings.
 COPY, CONTAINED, AMENDED, REVISION, RECURRING, FILLER, STRAY, SIBLING = (1 << bit for bit in range(8))
-SUBJECT, NAME, IDENTIFIER, FIGURE, POLARITY, STAGE, WORD = (1 << bit for bit in range(8, 15))
-ANOTHER_EVENT = RECURRING | FILLER | SIBLING
-NEVER_DUPLICATE = ANOTHER_EVENT | SUBJECT | NAME | IDENTIFIER | FIGURE | POLARITY | STAGE | WORD | STRAY
+SUBJECT, NAME, IDENTIFIER, FIGURE, POLARITY, STAGE, WORD, DEVELOPMENT, ELSEWHERE, ROUNDUP = (
+    1 << bit for bit in range(8, 18)
+)
+ANOTHER_EVENT = RECURRING | FILLER | SIBLING | ELSEWHERE | ROUNDUP
+NEVER_DUPLICATE = ANOTHER_EVENT | SUBJECT | NAME | IDENTIFIER | FIGURE | POLARITY | STAGE | WORD | DEVELOPMENT | STRAY
 
 # Word vectors put buy nearer to sell (0.77) than to acquire (0.64), so only the very nearest count as synonyms.
 _SYNONYMS = 0.85
@@ -27,6 +31,7 @@ _SUBJECT, _NAMES, _PLACES, _CODES, _PLAIN, _WORDS = (
 _OTHERS = len(HeadlineClues._fields)  # How far after a clue of its own headline that of the other's stands.
 _CHANGED, _REVERSED, _RESTAGED = map(CLUES.index, ("figures_changed", "reversed", "restaged"))
 _COPIED, _FIGURES_KNOWN, _IN_HEADLINE = map(CLUES.index, ("own_clauses_copied", "own_figures_known", "own_in_headline"))
+_OPENING, _ENDING, _SAME_PLACE = map(CLUES.index, ("common_opening", "common_ending", "places"))
 _DAYS, _PERIODS, _ORDINALS = map(CLUES.index, ("days_changed", "periods_changed", "ordinals_changed"))
 _SAME_SUBJECT, _NAMES_MISSED, _OTHER_COPIED = map(CLUES.index, ("subject", "names_missed_mass", "other_clauses_copied"))
 _LEAST_SYNONYM, _OTHER_SYNONYMS = map(CLUES.index, ("own_least_synonym", "other_synonyms"))
@@ -46,6 +51,19 @@ def _one_word_replaced(clues: F32) -> bool:
     a_name = clues[_COPIED] < 0.1 and clues[_PLAIN + _OTHERS] == 1 and 0 <= clues[_NAMES + _OTHERS] < 0.5
     one_pair = abs(clues[_LEAST_SYNONYM] - clues[_OTHER_SYNONYMS]) < 0.002 and clues[_LEAST_SYNONYM] < _SYNONYMS
     return bool(alike and (one_pair or a_name) and _both_lack(clues, _WORDS, 1.0))
+
+
+@inner
+def _one_slot_refilled(own: I32, other: I32, clues: F32) -> bool:
+    """Two bare headlines differ in one short stretch, where this one has a real word and not a slip of the keyboard."""
+    kept = expm1(clues[_OPENING]) + expm1(clues[_ENDING])
+    slot = max(own[at.LENGTH], other[at.LENGTH]) - kept
+    return bool(
+        slot < 4.5 < kept
+        and clues[_LEAST_SYNONYM] < _SYNONYMS
+        and clues[_COPIED] < 1
+        and _both_lack(clues, _WORDS, 1.0)
+    )
 
 
 @inner
@@ -83,7 +101,11 @@ def findings(own: I32, other: I32, clues: F32, same_id: bool) -> int:
     if clues[_PLAIN] > 0.9 and clues[_PLAIN + _OTHERS] > 0.9:  # One form of words, with another name put in.
         found |= SIBLING * (found & IDENTIFIER != 0 and clues[_IN_HEADLINE] > 0.3 and clues[_SAME_CODE] < 0)
         found |= NAME * (_both_lack(clues, _NAMES, 0.7) or _both_lack(clues, _PLACES, 0.7))
-    found |= WORD * _one_word_replaced(clues)
+    found |= WORD * (_one_word_replaced(clues) or _one_slot_refilled(own, other, clues))
+    found |= DEVELOPMENT * (own[at.DEVELOPMENTS] >> 16 & ~other[at.DEVELOPMENTS] != 0)
+    found |= ELSEWHERE * (_both_lack(clues, _PLACES, 0.3) and clues[_SAME_PLACE] < 0 and clues[_IN_HEADLINE] > 0.4)
+    if own[at.FLAGS] & ~other[at.FLAGS] & at.ROUNDUP and max(clues[_IN_HEADLINE], clues[_OTHER_IN_HEADLINE]) < 0.2:
+        found |= ROUNDUP
     found |= CONTAINED * (clues[_FOUND] == 1 and abs(clues[_IN_ORDER]) > 0.95 and abs(clues[_FIGURES_KNOWN]) == 1)
     found |= FIGURE * (clues[_CHANGED] > 0) | POLARITY * (clues[_REVERSED] > 0) | STAGE * (clues[_RESTAGED] > 0)
     return int(found | AMENDED * _amends(own, other, clues, found))

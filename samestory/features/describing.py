@@ -15,6 +15,7 @@ from samestory.features.batch import SUBJECT, FactTable, Text, Tokens
 from samestory.features.boilerplate import drop_boilerplate, find_edges
 from samestory.features.characters import to_string
 from samestory.features.cleaning import clean
+from samestory.features.developments import development_table
 from samestory.features.encoders import Encoder
 from samestory.features.facts import FactFinder, report
 from samestory.features.profiles import layout
@@ -103,7 +104,7 @@ class Describer:
         headers[:, layout.FLAGS] |= layout.STRAY * edges.stray
 
         vocabulary = self._model.vocabulary
-        units = find_units(text, tokens, ids, vocabulary.idf, vocabulary.rare_idf, facts)
+        units = find_units(text, tokens, ids, vocabulary.idf, vocabulary.rare_idf, facts, development_table())
         profiles = pack(text, tokens, facts, units, headers, vectors.reshape(-1, 2 * vectors.shape[2]).view(np.int32))
         revisions = np.array([revision_key(article) for article in articles], np.int64)
         keys = make_keys(profiles, vectors[:, 1].copy(), band_keys(hashes), revisions)

@@ -37,7 +37,6 @@ CLUES = (
     *ContextClues._fields,
 )
 COSINE = CLUES.index("cosine")
-_RECENCY = CLUES.index("within_minutes")
 _TIMES = len(TimeClues._fields)
 _CONTEXT = len(CLUES) - len(ContextClues._fields)
 
@@ -48,7 +47,6 @@ class Desk(NamedTuple):
     table: I32
     own_twins: I32
     other_twins: I32
-    holders: I32  # By term: a bit for each candidate that has it.
     figure_statuses: I32
     clause_statuses: I32
     room: I32
@@ -56,7 +54,7 @@ class Desk(NamedTuple):
 
 def make_desk(longest_profile: int) -> Desk:
     size = max(TERM_SLOTS, MOST_TERMS, longest_profile)
-    return Desk._make([*np.empty((6, size), np.int32), np.empty(4 * size, np.int32)])
+    return Desk._make([*np.empty((5, size), np.int32), np.empty(4 * size, np.int32)])
 
 
 @inner
@@ -69,16 +67,12 @@ def _put(row: F32, start: int, clues: Any) -> int:
 @inner
 def open_article(own: I32, desk: Desk) -> None:
     index_terms(section(own, at.TERMS), desk.table)
-    for i in range(MOST_TERMS):
-        desk.holders[i] = 0
 
 
 @inner
-def fill_pair(own: I32, other: I32, rank: int, words: I8, desk: Desk, row: F32) -> None:
+def fill_pair(own: I32, other: I32, words: I8, desk: Desk, row: F32) -> None:
     mine, theirs = section(own, at.TERMS), section(other, at.TERMS)
     pair_terms(mine, desk.table, theirs, desk.own_twins, desk.other_twins)
-    for i in range(len(mine)):
-        desk.holders[i] |= (desk.own_twins[i] != 0) << rank
     end = _put(row, 0, term_clues(mine, theirs, desk.own_twins, desk.other_twins))
     end = _put(row, end, meaning_clues(own, other, desk.own_twins, desk.other_twins, words, desk.room))
     end = _put(row, end, headline_clues(own, other, desk.room))
@@ -99,7 +93,5 @@ def fill_pair(own: I32, other: I32, rank: int, words: I8, desk: Desk, row: F32) 
 
 @inner
 def fill_context(own: I32, desk: Desk, rows: F32, stories: I64, rank: int, story: I32) -> None:
-    clues = context_clues(
-        section(own, at.TERMS), desk.table, desk.holders, rows[:, COSINE], rows[:, _RECENCY], stories, rank, story
-    )
+    clues = context_clues(section(own, at.TERMS), desk.table, rows[:, COSINE], stories, rank, story)
     _put(rows[rank], _CONTEXT, clues)

@@ -13,7 +13,8 @@ from samestory.kernels import I32, inner, slicer
 # The header. The first three take two words each.
 STORY, CONTENT, SIMHASH = 0, 2, 4
 MINUTE, LOCAL_DAY, EVENT_DAY, OUTLET, FLAGS, LENGTH, FILL = range(6, 13)
-SECTIONS = 13
+DEVELOPMENTS = 13  # Those of all the text; 16 bits up, those of its opening.
+SECTIONS = 14
 (
     HEADLINE_VECTOR,  # Four 8-bit numbers to a word.
     VECTOR,
@@ -112,7 +113,8 @@ def role_of(item: int) -> int:
 @inner
 def bloom_place(gram: int, words: int) -> tuple[int, int]:
     """A gram sets two bits of one word."""
-    bits = (1 << ((gram >> GRAM_SHIFT) & 31)) | (1 << ((gram >> GRAM_SHIFT + 5) & 31))
+    first, step = gram >> GRAM_SHIFT & 31, max(1, gram >> GRAM_SHIFT + 5 & 31)
+    bits = 1 << first | 1 << (first + step & 31)
     return (((gram >> GRAM_SHIFT + 10) & 4095) * words) >> 12, bits
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from samestory.features.batch import HAN, SPEECH, TIME, WORD, FactTable, Text, Tokens
 from samestory.features.characters import widen
+from samestory.features.developments import development_table, developments_in
 from samestory.features.profiles import layout as at
 from samestory.features.profiles.clauses import read_clauses
 from samestory.features.profiles.figures import write_figures
@@ -15,6 +16,7 @@ from samestory.features.profiles.units import is_term
 from samestory.kernels import I32, I64, U32, inner, kernel, stir
 
 _MOST_MENTIONS = 16
+_OPENING = 120  # Tokens. Further down, a death or an arrest is mostly background.
 _FIRST_LETTERS = 4
 _MOST_HEADLINE_GRAMS = 48
 # A flash's filter is wrong for one gram in twenty-five. A long article's is smaller for its size, and wrong for one
@@ -36,12 +38,21 @@ def pack(text: Text, tokens: Tokens, facts: FactTable, units: I32, headers: I32,
     room = size * (at.HEADER + vectors.shape[1] + 2 * at.LETTER_WORDS + MOST_TERMS + _MOST_MENTIONS + 2 * _FEWEST_WORDS)
     room += 3 * len(text.chars) + (1 + at.CLAUSE_WORDS) * len(units) + 7 * len(facts.figures.kind)
     profiles = Profiles(np.empty(room, np.int32), np.zeros(size + 1, np.int64))
-    _pack(text, tokens, facts, units, headers, vectors, profiles)
+    _pack(text, tokens, facts, units, headers, vectors, development_table(), profiles)
     return profiles._replace(words=profiles.words[: profiles.first_word[-1]])
 
 
 @kernel
-def _pack(text: Text, tokens: Tokens, facts: FactTable, units: I32, headers: I32, vectors: I32, out: Profiles) -> None:
+def _pack(
+    text: Text,
+    tokens: Tokens,
+    facts: FactTable,
+    units: I32,
+    headers: I32,
+    vectors: I32,
+    developments: I64,
+    out: Profiles,
+) -> None:
     room = np.empty(LEVELS + 64 + 5 * len(units), np.int32)
     grams = np.empty(2 * len(text.chars), np.int32)
     hashes, places = np.empty(len(units), np.int32), np.empty(at.CLAUSE_WORDS * len(units), np.int32)
@@ -74,6 +85,9 @@ def _pack(text: Text, tokens: Tokens, facts: FactTable, units: I32, headers: I32
         profile[at.FILL] = _fill_bloom(grams[:count], section(profile, at.BLOOM))
         profile[at.LENGTH], profile[at.EVENT_DAY] = count, facts.claims.day[article]
         profile[at.FLAGS] |= _flags(text, tokens, facts, units, bounds, article)
+        stems = tokens.stem[bounds[0] : bounds[-1]]
+        early = developments_in(developments, stems[:_OPENING])
+        profile[at.DEVELOPMENTS] = early << 16 | early | developments_in(developments, stems[_OPENING:])
         out.first_word[article + 1] += profile[at.END]
 
 

@@ -21,6 +21,7 @@ from samestory.features.batch import (
     Tokens,
 )
 from samestory.features.characters import widen
+from samestory.features.developments import developments_in
 from samestory.features.profiles.layout import (
     AS_DATE,
     AS_FIGURE,
@@ -39,7 +40,7 @@ from samestory.features.profiles.layout import (
     role_of,
     zone_of,
 )
-from samestory.kernels import F32, I32, inner, kernel, mix
+from samestory.kernels import F32, I32, I64, inner, kernel, mix
 
 # In tokens. A first sentence that stands in for a missing title is its headline up to here.
 _LONGEST_HEADLINE = 32
@@ -51,7 +52,9 @@ _HASHED_IDS = 2**20 - FIRST_HASHED_ID
 
 
 @kernel
-def find_units(text: Text, tokens: Tokens, ids: I32, idf: F32, rare_idf: float, facts: FactTable) -> I32:
+def find_units(
+    text: Text, tokens: Tokens, ids: I32, idf: F32, rare_idf: float, facts: FactTable, developments: I64
+) -> I32:
     """By token: a term with a count of one. It is the zone alone for a token that stands for nothing of its own."""
     units = np.zeros(len(ids), np.int32)
     for article in range(len(text.first_sentence) - 1):
@@ -66,8 +69,10 @@ def find_units(text: Text, tokens: Tokens, ids: I32, idf: F32, rare_idf: float, 
                 word = widen(ids[token])
                 units[token] |= _term(word, idf[word]) if word >= 0 else _term(_hashed(tokens.stem[token]), rare_idf)
                 units[token] |= AS_NAME * (zone_of(units[token]) == IN_BODY and _is_proper(text, tokens, token))
+                lone = tokens.end[token] == tokens.start[token] + 1 and tokens.kind[token] == WORD
+                units[token] |= AS_IDENTIFIER * (lone and zone_of(units[token]) == IN_HEADLINE)  # As in "Model Y".
         _mark_roles(tokens.start[first:end], tokens.end[first:end], facts.mentions, article, units[first:end])
-        _mark_figures(tokens.start[first:end], tokens.end[first:end], facts.figures, article, units[first:end])
+        _mark_figures(tokens, first, end, facts.figures, article, developments, units)
     return units
 
 
@@ -131,18 +136,20 @@ def _mark_roles(start: I32, end: I32, mentions: Mentions, article: int, units: I
 
 
 @inner
-def _mark_figures(start: I32, end: I32, figures: Figures, article: int, units: I32) -> None:
-    """A figure's first token stands for its value, so that 1.2亿 and 12000万 are one term."""
-    token = 0
+def _mark_figures(
+    tokens: Tokens, token: int, stop: int, figures: Figures, article: int, developments: I64, units: I32
+) -> None:
+    """A figure's first token stands for its value, so that 1.2亿 and 12000万 are one term. "3 dead" keeps its word."""
     for figure in range(figures.first_figure[article], figures.first_figure[article + 1]):
-        while token < len(units) and end[token] <= figures.start[figure]:
+        while token < stop and tokens.end[token] <= figures.start[figure]:
             token += 1
         kind, value = figures.kind[figure], figures.value[figure]
         key = mix(widen(kind), widen(np.float32(value).view(np.int32)))
         term = _term(_hashed(key), _figure_idf(kind, value))
-        while token < len(units) and start[token] < figures.end[figure]:
-            dated = kind in (DAY, CLOCK, PERIOD)
-            units[token] = term | (units[token] & 3 << ZONE_SHIFT) | (AS_DATE if dated else AS_FIGURE)
+        while token < stop and tokens.start[token] < figures.end[figure]:
+            if term or not developments_in(developments, tokens.stem[token : token + 1]):
+                dated = kind in (DAY, CLOCK, PERIOD)
+                units[token] = term | (units[token] & 3 << ZONE_SHIFT) | (AS_DATE if dated else AS_FIGURE)
             term = 0
             token += 1
 

@@ -10,6 +10,11 @@ const CHINESE = [
   ["judged by its title, which has nothing to do with its text", "按标题判定：正文与标题无关"],
   ["another name in the same wording", "措辞相同，名称不同"],
   ["a word of the headline is replaced by another", "标题中有一个词被替换"],
+  [
+    "it reports a turn, such as a death or an arrest, that the earlier article does not",
+    "报道了此前文章没有的重大进展，如死亡或被捕",
+  ],
+  ["a round-up is its own event", "汇总稿自成一个事件"],
   ["another product or security code", "产品代号或证券代码不同"],
   ["same product or security code", "产品代号或证券代码相同"],
   ["a figure or date differs", "数字或日期不同"],
