@@ -1,6 +1,7 @@
 """Each library's way of looking every article up among the earlier ones. Each returns how many it found there."""
 
 import argparse
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -48,6 +49,7 @@ def simhash(records: Records) -> int:
     from simhash import Simhash, SimhashIndex
 
     jieba.setLogLevel("WARNING")
+    logging.getLogger("simhash").setLevel("ERROR")  # It warns of each look-up in a crowded bucket.
     index, found = SimhashIndex([], k=3), 0
     for number, record in enumerate(records):
         fingerprint = Simhash(jieba.lcut(text_of(record)))
