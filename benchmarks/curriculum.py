@@ -18,7 +18,7 @@ from samestory.features.encoders import load_encoder
 from samestory.features.vocabulary import Vocabulary
 from samestory.fitting.edits import edit_lessons
 from samestory.fitting.lessons import Lessons, pair_lessons, stream_lessons
-from samestory.fitting.network import Schedule, committee, train
+from samestory.fitting.network import Schedule, train
 from samestory.model import Model
 from samestory.settings import Settings
 from samestory.store.memory import MemoryStore
@@ -29,7 +29,6 @@ EDITS_WEIGHT, VARIANT_WEIGHT = 0.25, 0.3
 THRESHOLDS = (0.3, 0.2)  # Logits, a little above even odds: a wrong match and a wrong duplicate are the worse faults.
 # One Sohu pair in eight is a match. Counted as they come, they would teach that undated snippets seldom match.
 _SOHU_MATCH_WEIGHT = 3
-_MEMBERS = 3
 _EDITED_ARTICLES = 6_000
 _BACKGROUND = 1_200  # Flashes from weeks away, which are put in the days before a labelled stream.
 _OF_TIME = (*TimeClues._fields, "event_day")
@@ -66,7 +65,7 @@ def may_fit(name: str) -> bool:
 def clue_reader(folder: Path) -> Engine:
     """An engine with a blank ranker, since the folder's own may have been fitted on other clues."""
     vocabulary, settings = Vocabulary.load(folder), Settings.of()
-    blank = Ranker(*(np.zeros(shape, np.float32) for shape in [(len(CLUES) + 1, 1), (2, 1), (2, 2), 2]))
+    blank = Ranker(*(np.zeros(shape, np.float32) for shape in [(1, len(CLUES) + 1, 1), (1, 2, 1), (1, 2, 2), 2]))
     model = Model(folder, vocabulary, load_encoder(folder, vocabulary), blank)
     return Engine(model, Describer(model, settings), MemoryStore(), settings)
 
@@ -114,8 +113,8 @@ def _paraphrases(engine: Engine, data: Path) -> Lessons:
 def fit_ranker(parts: Sequence[Lessons], blind: Sequence[str] = ()) -> Ranker:
     """`blind` names clues that it may not use."""
     lessons = Lessons.joined(parts).without(*blind)
-    ranker = committee([train(lessons, Schedule(seed=seed)) for seed in range(_MEMBERS)])
-    ranker.first[[CLUES.index(clue) for clue in blind]] = 0
+    ranker = train(lessons, Schedule())
+    ranker.first[:, [CLUES.index(clue) for clue in blind]] = 0
     return ranker._replace(thresholds=np.array(THRESHOLDS, np.float32))
 
 

@@ -21,6 +21,7 @@ F32 = NDArray[np.float32]
 F64 = NDArray[np.float64]
 
 _PACKAGE = Path(__file__).parent
+_SHARED = [_PACKAGE / name for name in ("kernels.py", "lanes.py", "features")]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,13 +31,13 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def _index_key(self, *arguments: Any) -> Any:
         own = Path(self._py_func.__code__.co_filename)
-        drawn_on = [_PACKAGE / "features", *(folder for folder in own.parents if folder.parent == _PACKAGE)]
-        return super()._index_key(*arguments), max(Path(__file__).stat().st_mtime, *map(_last_change, drawn_on))
+        drawn_on = [*_SHARED, *(folder for folder in own.parents if folder.parent == _PACKAGE)]
+        return super()._index_key(*arguments), max(map(_last_change, drawn_on))
 
 
 @cache
-def _last_change(folder: Path) -> float:
-    return max(path.stat().st_mtime for path in folder.rglob("*.py"))
+def _last_change(place: Path) -> float:
+    return max(path.stat().st_mtime for path in (place.rglob("*.py") if place.is_dir() else [place]))
 
 
 def kernel(function: Function) -> Function:
@@ -48,7 +49,7 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """For kernels alone to call. It allocates nothing, and so needs no reference counts, which cost more than it."""
-    return cast(Function, register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function))
+    return cast(Function, register_jitable(_nrt=False, forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(function))
 
 
 def slicer(function: Function) -> Function:

@@ -7,7 +7,7 @@ import numpy as np
 from samestory.decide import rules
 from samestory.decide.changes import CHANGE_WORDS, MOST_CHANGES, find_changes
 from samestory.decide.clues.sheet import CLUES, Desk, fill_context, fill_pair, make_desk, open_article
-from samestory.decide.ranker import NOTHING_NEW, SAME_EVENT, Ranker, rank
+from samestory.decide.ranker import NOTHING_NEW, SAME_EVENT, Ranker, Room, make_room, rank
 from samestory.decide.shortlist import profile_at
 from samestory.decide.summaries import ARTICLES, REPORTS, SUMMARY_SIZE, add_report
 from samestory.features.encoders.opinion import DOUBT
@@ -59,7 +59,7 @@ def judge(case: Case, ranker: Ranker, word_vectors: I8, longest_profile: int) ->
         np.zeros(shape, np.int32),
         np.zeros(shape, np.bool_),
     )
-    _judge(case, ranker, word_vectors, make_desk(longest_profile), rulings)
+    _judge(case, ranker, make_room(ranker), word_vectors, make_desk(longest_profile), rulings)
     return rulings
 
 
@@ -69,8 +69,7 @@ def _profile(case: Case, index: int) -> I32:
 
 
 @kernel
-def _judge(case: Case, ranker: Ranker, word_vectors: I8, desk: Desk, out: Rulings) -> None:
-    hidden = np.empty(ranker.first.shape[1] + ranker.second.shape[1], np.float32)
+def _judge(case: Case, ranker: Ranker, room: Room, word_vectors: I8, desk: Desk, out: Rulings) -> None:
     stories = np.empty(case.candidates.shape[1], np.int64)
     for article in range(len(case.given)):
         index = len(case.start) - len(case.given) + article
@@ -86,7 +85,7 @@ def _judge(case: Case, ranker: Ranker, word_vectors: I8, desk: Desk, out: Ruling
         for k in range(count):
             logits = out.logits[article, k]
             fill_context(own, desk, clues, stories[:count], k, out.stories[stories[k]])
-            rank(ranker, clues[k], hidden, logits)
+            rank(ranker, clues[k], room, logits)
             if len(case.stack):
                 out.doubtful[article, k] = _revise(logits, case.opinions[article, k], case.stack)
         verdict, match = _verdict(out.logits[article, :count], out.findings[article], candidates, ranker.thresholds)

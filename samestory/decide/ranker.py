@@ -1,4 +1,4 @@
-"""A small neural network that reads a row of clues and answers "same event?" and "nothing new?" as logits."""
+"""A committee of small neural networks that read a row of clues and answer "same event?" and "nothing new?" as logits."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -8,14 +8,17 @@ import numpy as np
 from samestory.decide.clues.sheet import CLUES
 from samestory.errors import ModelError
 from samestory.features.arrays import read_arrays
-from samestory.kernels import F32, inner
+from samestory.kernels import F32, I32, inner
+from samestory.lanes import add_rows
 
 FILE = "ranker.npz"
 SAME_EVENT, NOTHING_NEW = range(2)
+# Two candidates in three are below this logit, from which the members still to be asked never bring one back.
+_HOPELESS = -3.0
 
 
 class Ranker(NamedTuple):
-    """Each layer's last row is its bias."""
+    """By member. Each layer's last row is its bias."""
 
     first: F32
     second: F32
@@ -32,31 +35,53 @@ def load_ranker(folder: Path) -> Ranker:
         raise ModelError(
             f"{folder / FILE} reads other clues than this release has. Make it again with `samestory fit`."
         )
-    return Ranker(*arrays)
+    ranker = Ranker(*(np.ascontiguousarray(array, np.float32) for array in arrays))
+    shape = (len(ranker.first), len(CLUES))
+    for layer in ranker[:3]:  # The kernel checks no bounds.
+        shape = (shape[0], layer.shape[2]) if layer.ndim == 3 and layer.shape[:2] == (shape[0], shape[1] + 1) else (0, 0)
+    if not shape[0] or (shape[1],) != ranker.thresholds.shape or shape[1] != 2:
+        raise ModelError(f"{folder / FILE} is damaged. Make it again with `samestory fit`.")
+    return ranker
+
+
+class Room(NamedTuple):
+    """For a layer's inputs that are not zero, and for its outputs."""
+
+    rows: I32
+    inputs: F32
+    hidden: F32
+    answers: F32
+
+
+def make_room(ranker: Ranker) -> Room:
+    widest = max(ranker.first.shape[1], ranker.second.shape[1], ranker.last.shape[1])
+    return Room(np.empty(widest, np.int32), *np.empty((3, widest), np.float32))
 
 
 @inner
-def _layer(inputs: F32, weights: F32, floor: float, outputs: F32) -> None:
-    """Each output is summed in one fixed order, so no batch or thread count can change it."""
-    width = weights.shape[1]
-    for j in range(width):
+def _layer(inputs: F32, weights: F32, floor: float, room: Room, outputs: F32) -> None:
+    """Each output is summed in one fixed order, so no batch or thread count can change it. Most inputs are zero."""
+    count = 0
+    for i in range(len(weights) - 1):
+        room.rows[count], room.inputs[count] = i, inputs[i]
+        count += inputs[i] != 0
+    for j in range(weights.shape[1]):
         outputs[j] = weights[-1, j]
-    last = len(weights) - 1
-    for i in range(0, last - 3, 4):  # Four inputs to a pass, since loading and storing the outputs is most of the work.
-        a, b, c, d = inputs[i], inputs[i + 1], inputs[i + 2], inputs[i + 3]
-        for j in range(width):
-            outputs[j] += (a * weights[i, j] + b * weights[i + 1, j]) + (c * weights[i + 2, j] + d * weights[i + 3, j])
-    for i in range(last - last % 4, last):
-        for j in range(width):
-            outputs[j] += inputs[i] * weights[i, j]
-    for j in range(width):
+    add_rows(weights, room.rows[:count], room.inputs, outputs)
+    for j in range(weights.shape[1]):
         outputs[j] = max(outputs[j], np.float32(floor))
 
 
 @inner
-def rank(ranker: Ranker, clues: F32, hidden: F32, logits: F32) -> None:
-    """`hidden` is room for both hidden layers."""
-    middle = hidden[ranker.first.shape[1] :]
-    _layer(clues, ranker.first, 0.0, hidden)
-    _layer(hidden, ranker.second, 0.0, middle)
-    _layer(middle, ranker.last, -np.inf, logits)
+def rank(ranker: Ranker, clues: F32, room: Room, logits: F32) -> None:
+    """The mean of the members' logits."""
+    same_event = nothing_new = asked = 0.0
+    for member in range(len(ranker.first)):
+        _layer(clues, ranker.first[member], 0.0, room, room.hidden)
+        _layer(room.hidden, ranker.second[member], 0.0, room, room.hidden)
+        _layer(room.hidden, ranker.last[member], -np.inf, room, room.answers)
+        same_event, nothing_new = same_event + room.answers[SAME_EVENT], nothing_new + room.answers[NOTHING_NEW]
+        asked += 1
+        if same_event < _HOPELESS * asked:
+            break
+    logits[SAME_EVENT], logits[NOTHING_NEW] = same_event / asked, nothing_new / asked

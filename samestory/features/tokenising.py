@@ -16,7 +16,7 @@ from samestory.features.normalising import SPACE
 from samestory.kernels import I32, I64, U8, U32, kernel, mix
 
 # Prose has a mark every few dozen characters. The cap keeps jieba linear without one, and a word's length in a byte.
-_LONGEST_RUN = 200
+LONGEST_RUN = 200
 _FNV_PRIME = 0x100000001B3
 _DOT, _COMMA, _HYPHEN, _APOSTROPHE = map(ord, ".,-'")
 
@@ -42,7 +42,7 @@ def gather_runs(chars: U32, first_char: I32, classes: U8, runs: U32) -> int:
                 runs[size] = chars[i]
                 size += 1
                 run += 1
-            if run and (not chinese or run == _LONGEST_RUN or i + 1 == first_char[sentence + 1]):
+            if run and (not chinese or run == LONGEST_RUN or i + 1 == first_char[sentence + 1]):
                 runs[size] = SPACE
                 size += 1
                 run = 0
@@ -135,7 +135,7 @@ def tokenise(
                 kind, i = HAN, start + cuts[cut]
                 run += cuts[cut]
                 cut += 1
-                if run == _LONGEST_RUN or i == end or classes[chars[i]] < IDEOGRAPH:
+                if run == LONGEST_RUN or i == end or classes[chars[i]] < IDEOGRAPH:
                     cut, run = cut + 1, 0
             elif first == LETTER:
                 while i < end and classes[chars[i]] == LETTER:

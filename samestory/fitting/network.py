@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import block_diag
 from scipy.special import expit
 
 from samestory.decide.ranker import NOTHING_NEW, SAME_EVENT, Ranker
@@ -15,6 +14,7 @@ from samestory.kernels import F32, I64, Bools
 
 
 class Schedule(NamedTuple):
+    members: int = 3
     widths: tuple[int, int] = (96, 32)
     steps: int = 8_000
     batch: int = 256  # Articles.
@@ -26,25 +26,27 @@ class Schedule(NamedTuple):
 
 
 def logits_of(ranker: Ranker, clues: F32) -> F32:
-    return _forward(list(ranker[:3]), clues)[-1]
-
-
-def committee(members: Sequence[Ranker]) -> Ranker:
-    """One network that gives the mean of their logits."""
-    first = np.hstack([member.first for member in members])
-    bias = np.concatenate([member.second[-1] for member in members])
-    second = np.vstack([block_diag(*(member.second[:-1] for member in members)), bias])
-    last = np.vstack([*(member.last[:-1] for member in members), sum(member.last[-1] for member in members)])
-    return Ranker(first, second, last / len(members), members[0].thresholds)
+    """With every member asked."""
+    return np.mean([_forward(list(layers), clues)[-1] for layers in zip(*ranker[:3], strict=True)], 0)  # type: ignore[no-any-return]
 
 
 def train(lessons: Lessons, schedule: Schedule, start: Ranker | None = None) -> Ranker:
     """Without `start`, the thresholds are 0: even odds."""
+    starts = zip(*start[:3], strict=True) if start else [()] * schedule.members
+    members = [
+        _train_member(lessons, schedule._replace(seed=schedule.seed + number), layers)
+        for number, layers in enumerate(starts)
+    ]
+    first, second, last = map(np.stack, zip(*members, strict=True))
+    return Ranker(first, second, last, start.thresholds if start else np.zeros(2, np.float32))
+
+
+def _train_member(lessons: Lessons, schedule: Schedule, start: Sequence[F32]) -> list[F32]:
     chance = np.random.default_rng(schedule.seed)
     mean, spread = lessons.clues.mean(0), np.maximum(lessons.clues.std(0), np.float32(0.1))
     if start:
-        layers = [np.vstack([start.first[:-1] * spread[:, None], start.first[-1] + mean @ start.first[:-1]])]
-        layers += [start.second.copy(), start.last.copy()]
+        layers = [np.vstack([start[0][:-1] * spread[:, None], start[0][-1] + mean @ start[0][:-1]])]
+        layers += [layer.copy() for layer in start[1:]]
     else:
         sizes = pairwise([len(mean), *schedule.widths, 2])
         layers = [(chance.normal(size=(m + 1, n)) / np.sqrt(m)).astype(np.float32) for m, n in sizes]
@@ -68,8 +70,7 @@ def train(lessons: Lessons, schedule: Schedule, start: Ranker | None = None) -> 
             squares[i] += max(0.01, 1 / step) * (gradient**2 - squares[i])
             layers[i] -= rate * (momenta[i] / np.sqrt(squares[i] + 1e-8) + schedule.decay * (layers[i] - anchors[i]))
     weights = layers[0][:-1] / spread[:, None]
-    first = np.vstack([weights, layers[0][-1] - mean @ weights])
-    return Ranker(first, layers[1], layers[2], start.thresholds if start else np.zeros(2, np.float32))
+    return [np.vstack([weights, layers[0][-1] - mean @ weights]), *layers[1:]]
 
 
 def _forward(layers: list[F32], clues: F32) -> list[F32]:

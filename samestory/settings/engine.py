@@ -9,6 +9,8 @@ from pydantic import Field, model_validator
 
 from samestory.settings.section import Duration, Section
 
+SegmenterName = Literal["compiled", "rjieba", "jieba"]
+
 
 class Settings(Section):
     """How articles are described and where they are remembered."""
@@ -20,7 +22,7 @@ class Settings(Section):
     max_articles: int = Field(1_000_000, gt=0, le=100_000_000, description="The most articles that the window holds.")
     keep: Duration | None = Field(None, description="How long stored state keeps texts; by default, four windows.")
     timezone: ZoneInfo = Field("UTC", validate_default=True, description="The zone of dates that name none.")
-    segmenter: Literal["rjieba", "jieba"] = "rjieba"
+    segmenter: SegmenterName = Field("compiled", description="What runs jieba's algorithm; the default is fastest.")
     dictionary: Path | None = Field(None, description="More words for the segmenter, in jieba's format.")
     aliases: Path | None = Field(None, description="Names that mean the same thing, one group on each line.")
     entities: str | None = Field(None, description="A HanLP model's name or folder, to find names with.")

@@ -26,6 +26,7 @@ from samestory.features.facts.page import (
     sign,
 )
 from samestory.kernels import I8, I32, I64, U8, U32, inner, kernel
+from samestory.lanes import add_rows
 
 FILE = "names.npz"
 # Of that file. It changes with the features, since weights fit only the features that they were trained on.
@@ -152,10 +153,7 @@ def add_up(weights: I8 | I32, rows: I64, count: int, scores: I64) -> None:
     for i in range(count):
         for label in range(LABELS + 1):
             scores[i, label] = 0
-        for feature in range(FEATURES):
-            row = rows[i, feature]
-            for label in range(LABELS + 1):
-                scores[i, label] += weights[row, label]
+        add_rows(weights, rows[i], None, scores[i])
 
 
 @kernel
