@@ -49,7 +49,9 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """For kernels alone to call. It allocates nothing, and so needs no reference counts, which cost more than it."""
-    return cast(Function, register_jitable(_nrt=False, forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+    return cast(
+        Function, register_jitable(_nrt=False, forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    )
 
 
 def slicer(function: Function) -> Function:

@@ -38,7 +38,9 @@ def load_ranker(folder: Path) -> Ranker:
     ranker = Ranker(*(np.ascontiguousarray(array, np.float32) for array in arrays))
     shape = (len(ranker.first), len(CLUES))
     for layer in ranker[:3]:  # The kernel checks no bounds.
-        shape = (shape[0], layer.shape[2]) if layer.ndim == 3 and layer.shape[:2] == (shape[0], shape[1] + 1) else (0, 0)
+        shape = (
+            (shape[0], layer.shape[2]) if layer.ndim == 3 and layer.shape[:2] == (shape[0], shape[1] + 1) else (0, 0)
+        )
     if not shape[0] or (shape[1],) != ranker.thresholds.shape or shape[1] != 2:
         raise ModelError(f"{folder / FILE} is damaged. Make it again with `samestory fit`.")
     return ranker

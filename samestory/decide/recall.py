@@ -10,12 +10,17 @@ from samestory.features.profiles.terms import table_size
 from samestory.kernels import I32, I64, Bools, inner, kernel
 from samestory.store.interface import PAYLOAD_BITS, POSTING_CAP, Postings, Store
 
-CANDIDATES = 8
+# The near ones are the best by their score, which favours recent articles, as the news does. The far ones are the
+# best of those that some term's list no longer reaches.
+_NEAR, _FAR = 8, 2
+CANDIDATES = _NEAR + _FAR
 # Shared terms add up to an estimate of the cosine, 1 being _WHOLE. The other indexes add to that on the same scale.
 _WHOLE = 255 * 255
-_FOR_PAIR, _FOR_BAND, _FOR_NAME, _FOR_NEIGHBOUR = _WHOLE // 24, _WHOLE // 16, _WHOLE // 8, _WHOLE // 40
-_MOST_SIGNS_APART = 3  # Of 16. Two unrelated vectors are this close once in a hundred.
-_LEAST_SCORE, _LEAST_SHARE = _WHOLE // 25, 5  # The second: within this factor of the best.
+_FOR_PAIR, _FOR_BAND, _FOR_NAME, _FOR_NEIGHBOUR = _WHOLE // 48, _WHOLE // 6, _WHOLE // 8, _WHOLE // 40
+_FOR_RARE_PAIR = _WHOLE // 4  # For a far one. It is shared out among the articles on the pair's list.
+_MOST_BITS_APART = 3  # Of a payload's 16. Two unrelated vectors or SimHashes are this close once in a hundred.
+_LEAST_SCORE = _WHOLE // 25
+_NEAR_SHARE, _FAR_SHARE = 5, 2  # A candidate scores within this factor of the best.
 _FORCED, _REVISED = 1 << 28, 1 << 29
 _VERSIONS = 2  # An id may have been used for an unrelated article in between.
 _TABLE = 4096  # Over twice the most entries that one article's keys can bring.
@@ -66,15 +71,16 @@ class _Tally(NamedTuple):
     sequence: I64
     score: I32
     terms: I32  # The terms' part of the score, with the tag in the low byte.
+    unseen: I32  # What the lists of pairs show that those of single terms would have added, if they reached so far.
+    counted: I32  # A bit for each term, by its rank, that is in either.
 
 
 @kernel
 def _recall(keys: Keys, slots: I32, stored: Postings, chosen: I64, floors: I64, first: int, out: Recalled) -> int:
     """An article sees the last POSTING_CAP entries of a list, wherever its batch began."""
     latest, previous = np.zeros(len(stored.first_entry), np.int32), np.empty(len(keys.key), np.int32)
-    tally = _Tally(
-        np.zeros(_TABLE, np.int32), np.empty(_TABLE, np.int64), np.empty(_TABLE, np.int32), np.empty(_TABLE, np.int32)
-    )
+    table, score, terms, unseen, counted = np.zeros((5, _TABLE), np.int32)
+    tally = _Tally(table, np.empty(_TABLE, np.int64), score, terms, unseen, counted)
     seen, filed = np.empty(POSTING_CAP, np.int64), 0
     for i in range(len(chosen)):
         start, end = keys.first_key[chosen[i]], keys.first_key[chosen[i] + 1]
@@ -95,7 +101,8 @@ def _recall(keys: Keys, slots: I32, stored: Postings, chosen: I64, floors: I64, 
         _pick(tally, rows, out.sequence[i], out.revised[i])
         for k in range(start, end):
             if keys.filed[k]:
-                out.keys[filed], out.entries[filed] = keys.key[k], (first + i) << PAYLOAD_BITS | keys.payload[k]
+                out.keys[filed] = keys.key[k]
+                out.entries[filed] = (first + i) << PAYLOAD_BITS | keys.payload[k] & 0xFFFF
                 previous[filed], latest[slots[k]] = latest[slots[k]], filed + 1
                 filed += 1
     return filed
@@ -107,15 +114,13 @@ def _credit(tally: _Tally, rows: int, kind: int, own: int, entries: I64) -> int:
     for age in range(len(entries)):
         payload, points, flag = entries[age] & 0xFFFF, 0, 0
         if kind == TERM:
-            points = (payload >> 8) * (own >> 8)
+            points = (payload >> 8) * (own >> 8 & 0xFF)
         elif kind == PAIR:
             points = _FOR_PAIR
-        elif kind == BAND:
-            points = _FOR_BAND
         elif kind == NAME:
             points = 4 * _FOR_NAME // (4 + age)
-        elif kind == NEIGHBOUR:
-            points = _FOR_NEIGHBOUR * (count_bits(payload ^ own) <= _MOST_SIGNS_APART)
+        elif kind in (BAND, NEIGHBOUR):
+            points = (_FOR_BAND if kind == BAND else _FOR_NEIGHBOUR) * (count_bits(payload ^ own) <= _MOST_BITS_APART)
         elif kind == COPY and (age == 0 or age == len(entries) - 1):
             flag = _FORCED
         elif kind == REVISION and age < _VERSIONS:
@@ -125,13 +130,22 @@ def _credit(tally: _Tally, rows: int, kind: int, own: int, entries: I64) -> int:
         sequence = entries[age] >> PAYLOAD_BITS
         at = _find(tally, sequence)
         if not tally.table[at]:
-            tally.sequence[rows], tally.score[rows], tally.terms[rows] = sequence, 0, 0
+            tally.sequence[rows] = sequence
+            tally.score[rows] = tally.terms[rows] = tally.unseen[rows] = tally.counted[rows] = 0
             rows += 1
             tally.table[at] = rows
         row = tally.table[at] - 1
         tally.score[row] = (tally.score[row] + points) | flag
         if kind == TERM:
             tally.terms[row] = (tally.terms[row] + (points << 8)) | payload & 0xFF
+            tally.counted[row] |= 1 << (own >> 16)
+        elif kind == PAIR:
+            for byte in (0, 8):
+                term = 1 << (own >> 16 + byte & 0xFF)
+                if not tally.counted[row] & term:
+                    tally.unseen[row] += (payload >> byte & 0xFF) * (own >> byte & 0xFF)
+                    tally.counted[row] |= term
+            tally.unseen[row] += _FOR_RARE_PAIR // (2 + len(entries)) * (tally.unseen[row] > 0)
     return rows
 
 
@@ -150,24 +164,35 @@ def _pick(tally: _Tally, rows: int, sequence: I64, revised: Bools) -> None:
     for row in range(rows - 1, -1, -1):
         tally.table[_find(tally, tally.sequence[row])] = 0
         best = max(best, tally.score[row] & (_FORCED - 1))
-    least, left = max(_LEAST_SCORE, min(best, _WHOLE) // _LEAST_SHARE), 0
+    least, left = max(_LEAST_SCORE, min(best, _WHOLE) // _NEAR_SHARE), 0
     for row in range(rows):
-        tally.sequence[left], tally.score[left], tally.terms[left] = (
-            tally.sequence[row],
-            tally.score[row],
-            tally.terms[row],
+        tally.sequence[left], tally.score[left] = tally.sequence[row], tally.score[row]
+        tally.terms[left], tally.unseen[left] = tally.terms[row], tally.unseen[row]
+        left += tally.score[row] + tally.unseen[row] >= least
+    count = _take(tally, left, least, sequence[:_NEAR], revised)
+    for row in range(left):
+        unseen = tally.unseen[row] * (tally.score[row] > 0)
+        tally.score[row], tally.terms[row] = (
+            tally.score[row] + unseen if unseen else 0,
+            tally.terms[row] + (unseen << 8),
         )
-        left += tally.score[row] >= least
+    _take(tally, left, max(least, min(best, _WHOLE) // _FAR_SHARE), sequence[count : count + _FAR], revised[count:])
+
+
+@inner
+def _take(tally: _Tally, rows: int, least: int, sequence: I64, revised: Bools) -> int:
+    """Fill `sequence` with rows that score `least` or more, and return their number. They and their copies go to 0."""
     for rank in range(len(sequence)):
         top = 0
-        for row in range(1, left):
+        for row in range(1, rows):
             gain = tally.score[row] - tally.score[top]
             if gain > 0 or (gain == 0 and tally.sequence[row] < tally.sequence[top]):
                 top = row
-        if not left or not tally.score[top]:
-            return
+        if not rows or tally.score[top] < least:
+            return rank
         sequence[rank], revised[rank] = tally.sequence[top], tally.score[top] & _REVISED != 0
-        for row in range(left if tally.terms[top] else 0):
+        for row in range(rows if tally.terms[top] else 0):
             if tally.terms[row] == tally.terms[top] and tally.score[row] < _FORCED:
                 tally.score[row] = 0
         tally.score[top] = 0
+    return len(sequence)

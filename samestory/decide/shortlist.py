@@ -7,8 +7,8 @@ import numpy as np
 from samestory.decide.clues.facts import subject_agreement
 from samestory.decide.clues.terms import TERM_SLOTS, find_term, index_terms, vector_cosine
 from samestory.features.profiles import layout as at
-from samestory.features.profiles.layout import section, weight_of
-from samestory.kernels import I32, I64, Bools, inner, kernel, slicer
+from samestory.features.profiles.layout import section, square_of, weight_of
+from samestory.kernels import I32, I64, Bools, kernel, slicer
 
 # On the labelled streams these lose the deciding candidate of one article in 2,000, and two fifths of all candidates.
 _LEAST_COSINE, _LEAST_SHARE = 0.08, 0.42
@@ -21,14 +21,6 @@ def profile_at(earlier_words: I32, words: I32, start: I64, judged: int, index: i
     return (earlier_words if index < len(start) - judged else words)[start[index] :]
 
 
-@inner
-def _square(terms: I32) -> float:
-    square = 1e-9
-    for term in terms:
-        square += weight_of(term) ** 2
-    return square
-
-
 @kernel
 def shortlist(earlier_words: I32, words: I32, start: I64, candidates: I64, same_id: Bools) -> Bools:
     """By article and rank, as in a Case. The best ranked always stays, so that a `new` can name its nearest."""
@@ -38,14 +30,13 @@ def shortlist(earlier_words: I32, words: I32, start: I64, candidates: I64, same_
         own = profile_at(earlier_words, words, start, judged, len(start) - judged + article)
         terms, count, best = section(own, at.TERMS), 0, 0.0
         index_terms(terms, table)
-        square = _square(terms)
         while count < len(cosines) and candidates[article, count] >= 0:
-            theirs = section(profile_at(earlier_words, words, start, judged, candidates[article, count]), at.TERMS)
+            other = profile_at(earlier_words, words, start, judged, candidates[article, count])
             product = 0.0
-            for term in theirs:
+            for term in section(other, at.TERMS):
                 i = find_term(terms, table, term)
                 product += weight_of(term) * weight_of(terms[i]) if i >= 0 else 0.0
-            cosines[count] = product / sqrt(square * _square(theirs))
+            cosines[count] = product / sqrt(square_of(own) * square_of(other))
             best, count = max(best, cosines[count]), count + 1
         for k in range(count):
             other = profile_at(earlier_words, words, start, judged, candidates[article, k])

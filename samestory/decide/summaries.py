@@ -7,7 +7,7 @@ cannot drift to another subject one small step at a time.
 from math import sqrt
 
 from samestory.features.profiles import layout as at
-from samestory.features.profiles.layout import section, weight_of
+from samestory.features.profiles.layout import section, square_of, weight_of
 from samestory.kernels import I32, inner, slicer
 
 KEY, ARTICLES, REPORTS, SUMMARY_SIZE, SUMMARY = 0, 2, 3, 4, 5  # The key takes two words.
@@ -33,10 +33,8 @@ def add_report(story: I32, profile: I32) -> None:
     if story[REPORTS] >= _MOST_REPORTS or profile[at.FLAGS] & at.ROUNDUP:
         return
     story[REPORTS] += 1
-    terms, square = section(profile, at.TERMS), 1e-9
-    for term in terms:
-        square += weight_of(term) ** 2
-    for term in terms[:_MOST_TERMS]:
+    square = square_of(profile)
+    for term in section(profile, at.TERMS)[:_MOST_TERMS]:
         weight, lightest, size = int(_UNIT * weight_of(term) / sqrt(square)), SUMMARY, story[SUMMARY_SIZE]
         for i in range(SUMMARY, SUMMARY + size):
             if not (story[i] ^ term) >> at.TERM_SHIFT:

@@ -105,9 +105,9 @@ class Describer:
 
         vocabulary = self._model.vocabulary
         units = find_units(text, tokens, ids, vocabulary.idf, vocabulary.rare_idf, facts, development_table())
-        profiles = pack(text, tokens, facts, units, headers, vectors.reshape(-1, 2 * vectors.shape[2]).view(np.int32))
+        profiles = pack(text, tokens, facts, units, headers, vectors.view(np.int32))
         revisions = np.array([revision_key(article) for article in articles], np.int64)
-        keys = make_keys(profiles, vectors[:, 1].copy(), band_keys(hashes), revisions)
+        keys = make_keys(profiles, vectors, band_keys(hashes), revisions)
 
         whole = to_string(text.shown)
         shown = [whole[start:end] for start, end in pairwise(text.first_char[text.first_sentence].tolist())]
@@ -126,16 +126,11 @@ class Describer:
         return moment if moment.tzinfo else moment.replace(tzinfo=self._zone)
 
     def _vectors(self, text: Text, tokens: Tokens, ids: I32) -> I8:
-        """For each article, of its headline and of all of it, padded to whole words."""
-        title, stop = text.first_sentence[:-1], text.first_sentence[1:]
-        spans = np.empty((len(title), 4), np.int32)
-        spans[:, 0] = spans[:, 2] = title
-        spans[:, 1] = np.minimum(title + 1 + (text.first_char[title] == text.first_char[title + 1]), stop)
-        spans[:, 3] = stop
-        vectors = self._model.encoder.encode(text, tokens, ids, spans.reshape(-1, 2))
-        vectors = vectors.reshape(-1, 2, vectors.shape[1])
-        padding = -vectors.shape[2] % 4
-        return np.pad(vectors, [(0, 0), (0, 0), (0, padding)]) if padding else vectors
+        """Padded to whole words."""
+        spans = np.stack([text.first_sentence[:-1], text.first_sentence[1:]], 1)
+        vectors = self._model.encoder.encode(text, tokens, ids, spans)
+        padding = -vectors.shape[1] % 4
+        return np.pad(vectors, [(0, 0), (0, padding)]) if padding else vectors
 
 
 def _day(moment: datetime | None) -> int:

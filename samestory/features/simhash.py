@@ -5,13 +5,11 @@ import numpy as np
 from samestory.features import characters
 from samestory.features.batch import Text
 from samestory.features.characters import DIGIT, IDEOGRAPH
-from samestory.kernels import I32, I64, U8, U32, kernel, mix
+from samestory.kernels import I32, I64, U8, U32, inner, kernel, mix
 
-# Each key is 24 of the 64 bits, so among a million articles a key has a chance neighbour one time in seventeen. The
-# bytes are chosen so that no two damaged ones spoil every key.
-_BAND_BYTES = ((0, 1, 2), (3, 4, 5), (6, 7, 0), (1, 3, 6), (2, 4, 7), (5, 7, 1), (0, 3, 7), (2, 5, 6))
-BANDS = len(_BAND_BYTES)
-_MASKS = np.array([sum(0xFF << 8 * byte for byte in band) for band in _BAND_BYTES], np.uint64).view(np.int64)
+# Where each band starts, and where the last ends. Two damaged bits leave one of the three whole.
+_BAND_BITS = (0, 21, 42, 64)
+BANDS = len(_BAND_BITS) - 1
 
 # A shingle ends at each character and reaches back about one word's worth: 3 Chinese characters or 6 letters.
 _BITS_OF_LETTER, _BITS_OF_IDEOGRAPH = 11, 22
@@ -31,15 +29,22 @@ def simhashes(text: Text) -> I64:
 def band_keys(hashes: I64) -> I64:
     """BANDS well-mixed keys for each SimHash. Two that differ in at most two bits always share one."""
     keys = np.empty((len(hashes), BANDS), np.int64)
-    _band(hashes, _MASKS, keys)
+    _band(hashes, keys)
     return keys
 
 
+@inner
+def beside_band(simhash: int, band: int) -> int:
+    """The 16 bits that follow a band. Among a million articles every other key has a chance neighbour, which these tell."""
+    return simhash >> _BAND_BITS[(band + 1) % BANDS] & 0xFFFF
+
+
 @kernel
-def _band(hashes: I64, masks: I64, keys: I64) -> None:
+def _band(hashes: I64, keys: I64) -> None:
     for article in range(len(hashes)):
-        for band in range(len(masks)):
-            keys[article, band] = mix(hashes[article] & masks[band], masks[band])
+        for band in range(BANDS):
+            start, end = _BAND_BITS[band], _BAND_BITS[band + 1]
+            keys[article, band] = mix(hashes[article] >> start & (1 << end - start) - 1, band)
 
 
 @kernel

@@ -76,7 +76,7 @@ def novelty_clues(own: I32, other: I32, room: I32, statuses: I32) -> NoveltyClue
     """Also fills `statuses`, by clause of `own`."""
     clauses, places, grams = section(own, at.CLAUSES), section(own, at.CLAUSE_PLACES), all_grams(own)
     theirs, bloom, luck = section(other, at.CLAUSES), section(other, at.BLOOM), chance(other)
-    table = room[: table_size(len(theirs))]
+    table = room[: table_size(2 * len(theirs))]
     for slot in range(len(table)):
         table[slot] = 0
     for clause in theirs:

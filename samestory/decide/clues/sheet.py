@@ -54,7 +54,7 @@ class Desk(NamedTuple):
 
 def make_desk(longest_profile: int) -> Desk:
     size = max(TERM_SLOTS, MOST_TERMS, longest_profile)
-    return Desk._make([*np.empty((5, size), np.int32), np.empty(4 * size, np.int32)])
+    return Desk._make([*np.empty((5, size), np.int32), np.empty(8 * size, np.int32)])
 
 
 @inner
@@ -93,5 +93,5 @@ def fill_pair(own: I32, other: I32, words: I8, desk: Desk, row: F32) -> None:
 
 @inner
 def fill_context(own: I32, desk: Desk, rows: F32, stories: I64, rank: int, story: I32) -> None:
-    clues = context_clues(section(own, at.TERMS), desk.table, rows[:, COSINE], stories, rank, story)
+    clues = context_clues(own, desk.table, rows[:, COSINE], stories, rank, story)
     _put(rows[rank], _CONTEXT, clues)

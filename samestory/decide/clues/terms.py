@@ -7,10 +7,11 @@ import numpy as np
 
 from samestory.features.profiles import layout as at
 from samestory.features.profiles.layout import count_bits, idf_of, role_of, section, weight_of, zone_of
-from samestory.kernels import I8, I32, inner, slicer
+from samestory.kernels import I8, I32, inner
+from samestory.lanes import prefetch
 
 NONE = -1.0
-TERM_SLOTS = 512
+TERM_SLOTS = 1024  # So empty that a search seldom takes a second step.
 _LEADING = 8
 _RARE = 7.0
 # Of the terms that the other side lacks, so many are offered a synonym, from among so many.
@@ -43,9 +44,6 @@ class TermClues(NamedTuple):
 
 class MeaningClues(NamedTuple):
     vector_cosine: float
-    headline_vector_cosine: float
-    own_headline_vector_cosine: float  # With all of the other.
-    other_headline_vector_cosine: float
     hamming: float
     own_synonyms: float  # How near the other's words come to those that it lacks.
     other_synonyms: float
@@ -190,27 +188,23 @@ def _cosine(a: I8, b: I8) -> float:
     return float(total) * (1 / 127**2)
 
 
-@slicer
-def _vector(profile: I32, name: int) -> I8:
-    return section(profile, name).view(np.int8)
-
-
 @inner
 def vector_cosine(own: I32, other: I32) -> float:
-    return _cosine(_vector(own, at.VECTOR), _vector(other, at.VECTOR))
+    return _cosine(section(own, at.VECTOR).view(np.int8), section(other, at.VECTOR).view(np.int8))
 
 
 @inner
-def _unmatched(terms: I32, twins: I32, out: I32) -> int:
+def _unmatched(terms: I32, twins: I32, words: I8, out: I32) -> int:
     """The ids of the heaviest known words of the headline and lead that the other side lacks."""
     count = 0
     for i in range(len(terms)):
         word = terms[i] >> at.TERM_SHIFT
-        if not twins[i] and 0 <= word < at.FIRST_HASHED_ID and zone_of(terms[i]) != at.IN_BODY:
-            out[count] = word
-            count += 1
-            if count == _OFFERED:
-                break
+        out[count] = word
+        count += (twins[i] == 0) & (word >= 0) & (word < at.FIRST_HASHED_ID) & (zone_of(terms[i]) != at.IN_BODY)
+        if count == _OFFERED:
+            break
+    for word in out[:count]:
+        prefetch(words, word)
     return count
 
 
@@ -218,8 +212,8 @@ def _unmatched(terms: I32, twins: I32, out: I32) -> int:
 def meaning_clues(own: I32, other: I32, own_twins: I32, other_twins: I32, words: I8, room: I32) -> MeaningClues:
     """`words` holds the vocabulary's vectors."""
     mine, theirs, nearest = room[:_OFFERED], room[_OFFERED : 2 * _OFFERED], room[2 * _OFFERED : 3 * _OFFERED]
-    own_count = _unmatched(section(own, at.TERMS), own_twins, mine)
-    other_count = _unmatched(section(other, at.TERMS), other_twins, theirs)
+    own_count = _unmatched(section(own, at.TERMS), own_twins, words, mine)
+    other_count = _unmatched(section(other, at.TERMS), other_twins, words, theirs)
     own_total, other_total, least = 0.0, 0.0, 1.0
     for j in range(other_count):
         nearest[j] = 0
@@ -232,13 +226,8 @@ def meaning_clues(own: I32, other: I32, own_twins: I32, other_twins: I32, words:
             own_total, least = own_total + best, min(least, best)
     for j in range(min(other_count, _ASKED)):
         other_total += nearest[j] / 1000
-    own_headline, own_whole = _vector(own, at.HEADLINE_VECTOR), _vector(own, at.VECTOR)
-    other_headline, other_whole = _vector(other, at.HEADLINE_VECTOR), _vector(other, at.VECTOR)
     return MeaningClues(
         vector_cosine(own, other),
-        _cosine(own_headline, other_headline),
-        _cosine(own_headline, other_whole),
-        _cosine(other_headline, own_whole),
         1.0 * count_bits((own[at.SIMHASH] ^ other[at.SIMHASH]) & 0xFFFFFFFF)
         + count_bits((own[at.SIMHASH + 1] ^ other[at.SIMHASH + 1]) & 0xFFFFFFFF),
         own_total / min(own_count, _ASKED) if own_count else 1.0,

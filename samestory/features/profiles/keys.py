@@ -8,8 +8,9 @@ import numpy as np
 from samestory.features.batch import IDENTIFIER, SUBJECT
 from samestory.features.characters import widen
 from samestory.features.profiles import layout as at
-from samestory.features.profiles.layout import section, weight_of, wide
+from samestory.features.profiles.layout import section, square_of, weight_of, wide
 from samestory.features.profiles.packing import Profiles
+from samestory.features.simhash import beside_band
 from samestory.kernels import I8, I32, I64, U8, Bools, inner, kernel, mix
 
 # Kinds of key. A COPY is shared by identical texts, and a REVISION by the versions of one source's id.
@@ -18,18 +19,20 @@ TERM, PAIR, NAME, BAND, NEIGHBOUR, COPY, REVISION = range(7)
 # More terms are looked up than filed, because a rewrite ranks the same words in another order.
 _TERMS_FILED, _TERMS_SOUGHT = 14, 28
 # In a large window most words' lists reach back only a short way. Those of two words together reach far.
-_PAIRED_FILED, _PAIRED_SOUGHT = 4, 6
+_PAIRED_FILED, PAIRED_SOUGHT = 6, 8
 _MOST_NAMES = 3
 # A vector is filed under each pair of its three largest components, and sought under those of its four largest.
 _AXES_FILED, _AXES_SOUGHT = 3, 4
-_MOST_KEYS = _TERMS_SOUGHT + comb(_PAIRED_SOUGHT, 2) + _MOST_NAMES + comb(_AXES_SOUGHT, 2) + 2
+_MOST_KEYS = _TERMS_SOUGHT + comb(PAIRED_SOUGHT, 2) + _MOST_NAMES + comb(_AXES_SOUGHT, 2) + 2
 
 
 class Keys(NamedTuple):
     key: I64
     kind: U8
     filed: Bools
-    payload: I32  # 16 bits. A term's has its weight in the high byte; a vector's has the signs of its components.
+    # The low 16 bits are filed: a term's weight and tag, a pair's two weights, the signs of a vector's components, or
+    # more bits of a SimHash. Above them, a byte each, are the ranks of the terms.
+    payload: I32
     first_key: I64  # By article.
 
 
@@ -59,9 +62,9 @@ def _make_keys(profiles: Profiles, vectors: I8, bands: I64, revisions: I64, keys
             count = _add(keys, count, COPY, content, True, 0)
             if revisions[article]:
                 count = _add(keys, count, REVISION, revisions[article], True, 0)
-            for band in bands[article]:
-                count = _add(keys, count, BAND, band, True, 0)
-            count = _add_terms(keys, count, section(profile, at.TERMS), content & 0xFF)
+            for band, key in enumerate(bands[article]):
+                count = _add(keys, count, BAND, key, True, beside_band(wide(profile, at.SIMHASH), band))
+            count = _add_terms(keys, count, section(profile, at.TERMS), square_of(profile), content & 0xFF)
             count = _add_names(keys, count, section(profile, at.MENTIONS))
             count = _add_neighbours(keys, count, vectors[article], axes)
         keys.first_key[article + 1] = count
@@ -74,18 +77,18 @@ def _add(keys: Keys, count: int, kind: int, value: int, filed: bool, payload: in
 
 
 @inner
-def _add_terms(keys: Keys, count: int, terms: I32, tag: int) -> int:
+def _add_terms(keys: Keys, count: int, terms: I32, square: float, tag: int) -> int:
     """Weights have length 1, so that summed products estimate the cosine. The tag tells copies from look-alikes."""
-    square = 1e-9
-    for term in terms:
-        square += weight_of(term) ** 2
+    first = count
     for i in range(min(len(terms), _TERMS_SOUGHT)):
         weight = max(1, int(255 * weight_of(terms[i]) / np.sqrt(square)))
-        count = _add(keys, count, TERM, terms[i] >> at.TERM_SHIFT, i < _TERMS_FILED, weight << 8 | tag)
-    for second in range(1, min(len(terms), _PAIRED_SOUGHT)):
-        for first in range(second):
-            a, b = terms[first] >> at.TERM_SHIFT, terms[second] >> at.TERM_SHIFT
-            count = _add(keys, count, PAIR, (min(a, b) << 24) + max(a, b), second < _PAIRED_FILED, 0)
+        count = _add(keys, count, TERM, terms[i] >> at.TERM_SHIFT, i < _TERMS_FILED, i << 16 | weight << 8 | tag)
+    for j in range(1, min(len(terms), PAIRED_SOUGHT)):
+        for i in range(j):
+            a, b = (i, j) if terms[i] < terms[j] else (j, i)
+            pair = (terms[a] >> at.TERM_SHIFT << 24) + (terms[b] >> at.TERM_SHIFT)
+            weights = keys.payload[first + a] & 0xFF00 | keys.payload[first + b] >> 8 & 0xFF
+            count = _add(keys, count, PAIR, pair, j < _PAIRED_FILED, a << 24 | b << 16 | weights)
     return count
 
 

@@ -14,10 +14,10 @@ from samestory.kernels import I32, inner, slicer
 STORY, CONTENT, SIMHASH = 0, 2, 4
 MINUTE, LOCAL_DAY, EVENT_DAY, OUTLET, FLAGS, LENGTH, FILL = range(6, 13)
 DEVELOPMENTS = 13  # Those of all the text; 16 bits up, those of its opening.
-SECTIONS = 14
+SQUARE = 14  # The sum of the terms' squared weights, as a 32-bit float.
+SECTIONS = 15
 (
-    HEADLINE_VECTOR,  # Four 8-bit numbers to a word.
-    VECTOR,
+    VECTOR,  # Four 8-bit numbers to a word.
     LETTERS,  # Two sets of LETTER_WORDS: the characters of the headline, and of the headline and lead.
     TERMS,  # Distinct, heaviest first.
     MENTIONS,  # key << 3 | role, with the roles of batch.py.
@@ -29,7 +29,7 @@ SECTIONS = 14
     CLAUSE_PLACES,  # CLAUSE_WORDS for each clause.
     FIGURE_PLACES,  # PLACE_WORDS for each figure.
     END,
-) = range(SECTIONS, SECTIONS + 13)
+) = range(SECTIONS, SECTIONS + 12)
 HEADER = END + 1
 
 UNDATED = -(2**31)
@@ -93,6 +93,11 @@ def as_float(word: int) -> float:
 @inner
 def weight_of(term: int) -> float:
     return float(TERM_WEIGHTS[term & ((1 << TERM_SHIFT) - 1)])
+
+
+@inner
+def square_of(profile: I32) -> float:
+    return as_float(profile[SQUARE])
 
 
 @inner

@@ -10,7 +10,7 @@ from samestory.features.developments import development_table, developments_in
 from samestory.features.profiles import layout as at
 from samestory.features.profiles.clauses import read_clauses
 from samestory.features.profiles.figures import write_figures
-from samestory.features.profiles.layout import bloom_place, count_bits, section, zone_of
+from samestory.features.profiles.layout import bloom_place, count_bits, section, weight_of, zone_of
 from samestory.features.profiles.terms import LEVELS, MOST_TERMS, pick_terms
 from samestory.features.profiles.units import is_term
 from samestory.kernels import I32, I64, U32, inner, kernel, stir
@@ -33,7 +33,7 @@ class Profiles(NamedTuple):
 
 
 def pack(text: Text, tokens: Tokens, facts: FactTable, units: I32, headers: I32, vectors: I32) -> Profiles:
-    """`headers` has each article's header as far as the caller knows it, and `vectors` its two vectors as words."""
+    """`headers` has each article's header as far as the caller knows it, and `vectors` its vector as words."""
     size = len(headers)
     room = size * (at.HEADER + vectors.shape[1] + 2 * at.LETTER_WORDS + MOST_TERMS + _MOST_MENTIONS + 2 * _FEWEST_WORDS)
     room += 3 * len(text.chars) + (1 + at.CLAUSE_WORDS) * len(units) + 7 * len(facts.figures.kind)
@@ -62,8 +62,7 @@ def _pack(
         out.first_word[article + 1] = out.first_word[article]
         _copy(headers[article], profile)
         _copy(vectors[article], profile[at.HEADER :])
-        profile[at.HEADLINE_VECTOR], profile[at.VECTOR] = at.HEADER, at.HEADER + vectors.shape[1] // 2
-        profile[at.LETTERS] = at.HEADER + vectors.shape[1]
+        profile[at.VECTOR], profile[at.LETTERS] = at.HEADER, at.HEADER + vectors.shape[1]
         profile[at.TERMS] = profile[at.LETTERS] + 2 * at.LETTER_WORDS
         _write_letters(text.chars, tokens, units, bounds, section(profile, at.LETTERS))
         terms = pick_terms(units[bounds[0] : bounds[-1]], room, profile[profile[at.TERMS] :])
@@ -72,6 +71,7 @@ def _pack(
         count, clauses = read_clauses(text.chars, tokens, bounds, units, facts.cue, facts.alias, grams, hashes, places)
         figures = facts.figures.first_figure[article + 1] - facts.figures.first_figure[article]
         profile[at.MENTIONS] = profile[at.TERMS] + terms
+        profile[at.SQUARE] = _square(section(profile, at.TERMS))
         profile[at.FIGURES] = profile[at.MENTIONS] + _write_mentions(facts, article, profile[profile[at.MENTIONS] :])
         _lay_out(profile, figures, clauses, grams[:count])
         figure_places = section(profile, at.FIGURE_PLACES)
@@ -95,6 +95,14 @@ def _pack(
 def _copy(words: I32, out: I32) -> None:
     for i in range(len(words)):
         out[i] = words[i]
+
+
+@inner
+def _square(terms: I32) -> int:
+    square = 1e-9
+    for term in terms:
+        square += weight_of(term) ** 2
+    return np.float32(square).view(np.int32)  # type: ignore[return-value]
 
 
 @inner

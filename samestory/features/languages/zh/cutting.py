@@ -49,7 +49,9 @@ def _follow_route(dictionary: Dictionary, run: U32, lengths: I64, trail: I64, cu
 
 
 @inner
-def _likelier(model: Dictionary, char: int, state: int, a: tuple[float, int], b: tuple[float, int]) -> tuple[float, int]:
+def _likelier(
+    model: Dictionary, char: int, state: int, a: tuple[float, int], b: tuple[float, int]
+) -> tuple[float, int]:
     """The score of `state` after the better of two earlier ones, and which that is. A tie goes to the second."""
     after_a = a[0] + model.moves[a[1], state] + model.emissions[char, state]
     after_b = b[0] + model.moves[b[1], state] + model.emissions[char, state]
