@@ -110,8 +110,8 @@ def state(bench: Bench) -> None:
     """What the process holds more for each full article in the window: indexes, records, stories and decisions."""
     for workload, count in (("Chinese articles", 30_000), ("English articles", 4_600)):
         path, count = bench.workload(workload, 3_000 if bench.quick else count)
-        with Detector() as warming:
-            decided(warming, records(path)[:1_000])
+        with Detector(max_articles=100) as warming:  # Some dictionaries load only when an article needs them.
+            decided(warming, records(path))
         with Detector(window=WHOLE_WINDOW) as detector, path.open("rb") as lines:
             before = _held_bytes()
             while batch := list(islice(lines, 256)):

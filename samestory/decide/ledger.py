@@ -17,7 +17,7 @@ from samestory.store.interface import Kept, Store
 # In the table of decisions, an article's digest leads to when it was last seen and to its line in a sheaf: a few
 # decisions compressed together, which takes a third of the room that they would take alone.
 _POINTER = struct.Struct("<qqB")
-_SHEAF = 32
+_SHEAF = 128
 _REPLAYED = re.compile(rb'"replayed":\w+')
 _DIGEST = struct.Struct("<q")
 

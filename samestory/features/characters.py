@@ -32,11 +32,12 @@ widen: Any = np.int64
 
 
 def to_codes(string: str) -> U32:
-    return np.frombuffer(bytearray(string.encode("utf-32-le", "surrogatepass")), np.uint32)
+    return np.array([string]).view(np.uint32)[: len(string)]
 
 
 def to_string(chars: U32) -> str:
-    return str(np.ascontiguousarray(chars).data, "utf-32-le")
+    """NumPy's strings are code points too, and convert several times sooner than a codec's. They end at a last NUL."""
+    return np.ascontiguousarray(chars).view(f"U{len(chars)}").item() if len(chars) else ""
 
 
 def learn(codes: U32) -> None:

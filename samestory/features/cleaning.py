@@ -152,6 +152,8 @@ class _Page:
             return True
         if not len(headline) // 2 < len(line) < len(headline) + _LONGEST_TRAILER:
             return False
+        if line[0] != headline[0] and line[0].isalnum() and headline[0].isalnum():
+            return False
         if _RULE.search(line) and (suffix := forms.suffix.search(line, _SHORTEST_HEADLINE)):
             line = line[: suffix.start()]
         return _DECORATION.sub("", line) == _DECORATION.sub("", headline)

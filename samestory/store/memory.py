@@ -1,40 +1,15 @@
 """The embedded store: everything in this process's memory."""
 
 from bisect import bisect_right
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from operator import attrgetter
 
 from samestory.article import Receipt
 from samestory.kernels import I64
-from samestory.store.interface import TABLES, Commit, Head, Kept, Page, Postings, Table
+from samestory.store.interface import Commit, Head, Kept, Page, Postings, Table
 from samestory.store.postings import PostingTable
-
-
-class _Rows:
-    """Values that die when the floor passes the stamp of their latest write."""
-
-    def __init__(self) -> None:
-        self.values: dict[int, bytes] = {}
-        self._writes: deque[tuple[int, list[int]]] = deque()
-        self._rewrites: dict[int, int] = {}  # How many of a key's writes in `_writes` are out of date.
-
-    def write(self, rows: Mapping[int, bytes], stamp: int) -> None:
-        for key in rows.keys() & self.values.keys():
-            self._rewrites[key] = self._rewrites.get(key, 0) + 1
-        self.values.update(rows)
-        if rows:
-            self._writes.append((stamp, list(rows)))
-
-    def expire(self, floor: int) -> None:
-        while self._writes and self._writes[0][0] < floor:
-            for key in self._writes.popleft()[1]:
-                later = self._rewrites.pop(key, 0)
-                if later > 1:
-                    self._rewrites[key] = later - 1
-                elif not later:
-                    del self.values[key]
+from samestory.store.rows import LooseRows, PackedRows
 
 
 class MatchingState:
@@ -42,13 +17,13 @@ class MatchingState:
 
     def __init__(self) -> None:
         self._postings = PostingTable()
-        self._tables = {table: _Rows() for table in TABLES}
+        self._tables: dict[Table, LooseRows | PackedRows] = {"records": PackedRows(), "stories": LooseRows(), "decisions": PackedRows()}
 
     def postings(self, keys: I64) -> Postings:
         return self._postings.read(keys)
 
     def rows(self, table: Table, keys: Sequence[int]) -> list[bytes | None]:
-        return list(map(self._tables[table].values.get, keys))
+        return self._tables[table].read(keys)
 
     def apply(self, keys: I64, entries: I64, rows: Mapping[Table, Mapping[int, bytes]], stamp: int, floor: int) -> None:
         self._postings.append(keys, entries, floor)
