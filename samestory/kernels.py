@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -27,12 +28,17 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba watches only a kernel's own file, so after an edit or a pull it would run the old code of the others."""
-
-    def _index_key(self, *arguments: Any) -> Any:
-        own = Path(self._py_func.__code__.co_filename)
+    def __init__(self, function: Callable[..., Any]) -> None:
+        """Numba watches only a kernel's own file, so after an edit or a pull it would run the old code of the others."""
+        super().__init__(function)
+        own = Path(function.__code__.co_filename)
         drawn_on = [*_SHARED, *(folder for folder in own.parents if folder.parent == _PACKAGE)]
-        return super()._index_key(*arguments), max(map(_last_change, drawn_on))
+        self._cache_file._source_stamp = self._cache_file._source_stamp, max(map(_last_change, drawn_on))
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own first imports the whole compiler, and SciPy. Cached code needs only the runtime."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 @cache

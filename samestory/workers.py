@@ -27,6 +27,11 @@ def described_ahead(
     forks = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if forks else "spawn")
     pool = ProcessPoolExecutor(settings.workers, context, _start, (settings, describer if forks else None))
+    if os.environ.get("TH"):
+        from concurrent.futures import ThreadPoolExecutor
+        _describers.append(describer); pool = ThreadPoolExecutor(int(os.environ["TH"]))
+    elif os.environ.get("PR"):
+        pool = ProcessPoolExecutor(int(os.environ["PR"]), context, _start, (settings, describer if forks else None))
     waiting: deque[tuple[Sequence[Arrival], Future[Described]]] = deque()
     try:
         for arrivals in batches:

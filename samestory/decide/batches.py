@@ -8,7 +8,7 @@ from samestory.article import Arrival, Article, Rejection
 from samestory.decide.records import Names
 from samestory.decision import Decision, Outcome
 from samestory.features.describing import Described
-from samestory.identity import digest, given_id, made_id
+from samestory.identity import given_id, made_id
 
 _NO_WORDS = "it has no words, only punctuation, markup or a credit"
 OPENING = 400  # Characters that a second opinion is given.
@@ -42,7 +42,7 @@ class Batch:
             if bounds[place] == bounds[place + 1]:
                 self.rejections[i] = rejected(Rejection(_NO_WORDS, given_id(article)), where)
             else:
-                self.articles[i], self.places[i], self.digests[i] = article, place, digest(article)
+                self.articles[i], self.places[i], self.digests[i] = article, place, described.digests[place]
             place += 1
 
     def redescribe(self, arrivals: list[int], described: Described) -> None:

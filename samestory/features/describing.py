@@ -25,7 +25,7 @@ from samestory.features.profiles.units import find_units
 from samestory.features.segmenting import Segmenter
 from samestory.features.simhash import band_keys, simhashes
 from samestory.features.vocabulary import Vocabulary
-from samestory.identity import revision_key
+from samestory.identity import digest, revision_key
 from samestory.kernels import I8, I32
 from samestory.outlets import outlet
 from samestory.settings import Settings
@@ -50,6 +50,7 @@ class Parts(Protocol):
 class Described(NamedTuple):
     profiles: Profiles
     keys: Keys
+    digests: list[int]
     edges: list[list[int]]  # The keys of the sentences that may be boilerplate,
     dropped: list[list[int]]  # and those of them that were taken for it.
     bare: list[bool]  # The body was a site's filler, so the title alone is described.
@@ -105,15 +106,16 @@ class Describer:
 
         vocabulary = self._model.vocabulary
         units = find_units(text, tokens, ids, vocabulary.idf, vocabulary.rare_idf, facts, development_table())
-        profiles = pack(text, tokens, facts, units, headers, vectors.view(np.int32))
+        profiles = pack(text, tokens, facts, units, headers, vectors.reshape(-1, 2 * vectors.shape[2]).view(np.int32))
         revisions = np.array([revision_key(article) for article in articles], np.int64)
-        keys = make_keys(profiles, vectors, band_keys(hashes), revisions)
+        keys = make_keys(profiles, vectors[:, 1].copy(), band_keys(hashes), revisions)
 
         whole = to_string(text.shown)
         shown = [whole[start:end] for start, end in pairwise(text.first_char[text.first_sentence].tolist())]
         fields = list(map(_fields, articles, moments, shown, origins, report(text, facts)))
         subjects = _subjects(whole, facts)
-        return Described(profiles, keys, edge_keys, dropped, bare, seconds, shown, subjects, fields)
+        digests = list(map(digest, articles))
+        return Described(profiles, keys, digests, edge_keys, dropped, bare, seconds, shown, subjects, fields)
 
     def _analyse(self, text: Text, days: I32) -> tuple[Tokens, I32, FactTable]:
         tokens = self._segmenter.tokens(text)
@@ -126,11 +128,16 @@ class Describer:
         return moment if moment.tzinfo else moment.replace(tzinfo=self._zone)
 
     def _vectors(self, text: Text, tokens: Tokens, ids: I32) -> I8:
-        """Padded to whole words."""
-        spans = np.stack([text.first_sentence[:-1], text.first_sentence[1:]], 1)
-        vectors = self._model.encoder.encode(text, tokens, ids, spans)
-        padding = -vectors.shape[1] % 4
-        return np.pad(vectors, [(0, 0), (0, padding)]) if padding else vectors
+        """For each article, of its headline and of all of it, padded to whole words."""
+        title, stop = text.first_sentence[:-1], text.first_sentence[1:]
+        spans = np.empty((len(title), 4), np.int32)
+        spans[:, 0] = spans[:, 2] = title
+        spans[:, 1] = np.minimum(title + 1 + (text.first_char[title] == text.first_char[title + 1]), stop)
+        spans[:, 3] = stop
+        vectors = self._model.encoder.encode(text, tokens, ids, spans.reshape(-1, 2))
+        vectors = vectors.reshape(-1, 2, vectors.shape[1])
+        padding = -vectors.shape[2] % 4
+        return np.pad(vectors, [(0, 0), (0, 0), (0, padding)]) if padding else vectors
 
 
 def _day(moment: datetime | None) -> int:

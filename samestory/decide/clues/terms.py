@@ -7,7 +7,7 @@ import numpy as np
 
 from samestory.features.profiles import layout as at
 from samestory.features.profiles.layout import count_bits, idf_of, role_of, section, weight_of, zone_of
-from samestory.kernels import I8, I32, inner
+from samestory.kernels import I8, I32, inner, slicer
 from samestory.lanes import prefetch
 
 NONE = -1.0
@@ -44,6 +44,9 @@ class TermClues(NamedTuple):
 
 class MeaningClues(NamedTuple):
     vector_cosine: float
+    headline_vector_cosine: float
+    own_headline_vector_cosine: float  # With all of the other.
+    other_headline_vector_cosine: float
     hamming: float
     own_synonyms: float  # How near the other's words come to those that it lacks.
     other_synonyms: float
@@ -188,9 +191,14 @@ def _cosine(a: I8, b: I8) -> float:
     return float(total) * (1 / 127**2)
 
 
+@slicer
+def _vector(profile: I32, name: int) -> I8:
+    return section(profile, name).view(np.int8)
+
+
 @inner
 def vector_cosine(own: I32, other: I32) -> float:
-    return _cosine(section(own, at.VECTOR).view(np.int8), section(other, at.VECTOR).view(np.int8))
+    return _cosine(_vector(own, at.VECTOR), _vector(other, at.VECTOR))
 
 
 @inner
@@ -226,8 +234,13 @@ def meaning_clues(own: I32, other: I32, own_twins: I32, other_twins: I32, words:
             own_total, least = own_total + best, min(least, best)
     for j in range(min(other_count, _ASKED)):
         other_total += nearest[j] / 1000
+    own_headline, own_whole = _vector(own, at.HEADLINE_VECTOR), _vector(own, at.VECTOR)
+    other_headline, other_whole = _vector(other, at.HEADLINE_VECTOR), _vector(other, at.VECTOR)
     return MeaningClues(
         vector_cosine(own, other),
+        _cosine(own_headline, other_headline),
+        _cosine(own_headline, other_whole),
+        _cosine(other_headline, own_whole),
         1.0 * count_bits((own[at.SIMHASH] ^ other[at.SIMHASH]) & 0xFFFFFFFF)
         + count_bits((own[at.SIMHASH + 1] ^ other[at.SIMHASH + 1]) & 0xFFFFFFFF),
         own_total / min(own_count, _ASKED) if own_count else 1.0,

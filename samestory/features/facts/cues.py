@@ -53,20 +53,20 @@ def _mark_name(page: Page, token: int, last: int, end: int) -> bool:
 @inner
 def _closer(page: Page, start: int, end: int) -> int:
     """The cue that the end of a longer word gives it."""
-    if longest(page.chars, page.slots, CLOSERS, start, end)[0] != end:
+    if longest(page, CLOSERS, start, end)[0] != end:
         return 0
-    return page.slots[longest(page.chars, page.slots, WORDS, start, end)[1], 2] & CUES  # type: ignore[no-any-return]
+    return page.slots[longest(page, WORDS, start, end)[1], 2] & CUES  # type: ignore[no-any-return]
 
 
 @inner
 def _mark_sentence(page: Page, token: int, stop: int) -> None:
-    chars, slots, marks = page.chars, page.slots, page.marks
+    slots, marks = page.slots, page.marks
     while token < stop:
         if marks[token] & FIGURE:
             token += 1
             continue
         start, end = page.start[token], page.end[token]
-        reach, slot = longest(chars, slots, WORDS, start, page.end[stop - 1])
+        reach, slot = longest(page, WORDS, start, page.end[stop - 1])
         last = token
         while page.end[last] < reach:
             last += 1
@@ -76,7 +76,7 @@ def _mark_sentence(page: Page, token: int, stop: int) -> None:
             continue
         if last > token and page.end[last] > reach:
             last = token
-            reach, slot = longest(chars, slots, WORDS, start, end)
+            reach, slot = longest(page, WORDS, start, end)
         found = slots[slot, 2] & ~ALIASED if reach else 0
         if reach < end:
             compound = page.kind[token] == HAN and (end - start <= _LONGEST_COMPOUND or found & (NUMERAL | PERCENT))

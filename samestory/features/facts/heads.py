@@ -45,7 +45,7 @@ def find_heads(text: Text, tokens: Tokens, whole: Page, parts: U32) -> tuple[Pag
     start, end, marks, alias, source, word = np.zeros((6, room), np.int64)
     kind, part, case = np.zeros((3, room), np.uint8)
     first = np.zeros(2 * size + 1, np.int32)
-    page = Page(whole.chars, whole.shown, start, end, kind, marks, alias, whole.slots, whole.amounts)
+    page = Page(whole.chars, whole.shown, start, end, kind, marks, alias, whole.slots, whole.amounts, whole.sieve)
     heads = Heads(first, source, word, part, case)
     _find_heads(whole, tokens.exact, tokens.first_token, text.first_sentence, parts, page, heads)
     mark_words(page, first)

@@ -14,7 +14,7 @@ from samestory.features.characters import to_codes
 from samestory.features.facts import page
 from samestory.features.facts.aliases import read_aliases
 from samestory.features.facts.page import CALENDAR, CURRENCIES, DATES, NAMES, NUMERALS, OFFICES, UNITS, WORDS
-from samestory.kernels import F64, I64
+from samestory.kernels import F64, I64, U8
 
 _LANGUAGES = Path(__file__).parent.parent / "languages"
 UNIT_NAMES = ["", *(_LANGUAGES / "units.txt").read_text("utf-8").splitlines()[1:]]
@@ -100,6 +100,7 @@ Entries = dict[tuple[int, str], tuple[int, float]]
 class Lexicon(NamedTuple):
     slots: I64
     amounts: F64
+    sieve: U8
 
 
 def load_lexicon(aliases: Path | None) -> Lexicon:
@@ -111,8 +112,9 @@ def load_lexicon(aliases: Path | None) -> Lexicon:
     codes, amounts = zip(*entries.values(), strict=True)
     # An entry has at most one prefix for each character, so the table is never full; in practice a third is.
     slots = np.zeros((1 << int(first_char[-1]).bit_length(), 3), np.int64)
-    page.fill(to_codes("".join(words)), first_char, np.array([table for table, _ in entries]), np.array(codes), slots)
-    return Lexicon(slots, np.array([0.0, *amounts]))
+    sieve, tables = np.zeros(len(slots), np.uint8), np.array([table for table, _ in entries])
+    page.fill(to_codes("".join(words)), first_char, tables, np.array(codes), slots, sieve)
+    return Lexicon(slots, np.array([0.0, *amounts]), sieve)
 
 
 @cache

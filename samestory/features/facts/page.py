@@ -79,6 +79,7 @@ class Page(NamedTuple):
     alias: I64
     slots: I64  # Rows of hash, entry's number (0 for a mere prefix) and code.
     amounts: F64  # By entry's number.
+    sieve: U8  # A bit for each hash in `slots`. It fits the nearest cache, and most look-ups end there.
 
 
 @inner
@@ -109,13 +110,21 @@ def _slot(slots: I64, value: int) -> int:
 
 
 @inner
-def longest(chars: U32, slots: I64, table: int, at: int, stop: int) -> tuple[int, int]:
+def _sieve_place(sieve: U8, value: int) -> tuple[int, int]:
+    return (value >> 40) & (len(sieve) - 1), 1 << (value >> 37 & 7)
+
+
+@inner
+def longest(page: Page, table: int, at: int, stop: int) -> tuple[int, int]:
     """The end and slot of the longest entry at `at` that ends no word in the middle. The end is 0 if there is none."""
-    value, end, found = _MULTIPLIER + (table << 24), 0, 0
+    chars, slots, value, end, found = page.chars, page.slots, _MULTIPLIER + (table << 24), 0, 0
     for i in range(at, stop):
         value = scramble(value, chars[i])
         if is_letter(chars[i]) and i + 1 < stop and is_letter(chars[i + 1]):
             continue
+        byte, bit = _sieve_place(page.sieve, value)
+        if not page.sieve[byte] & bit:
+            break
         slot = _slot(slots, value)
         if slots[slot, 0] == 0:
             break
@@ -127,7 +136,7 @@ def longest(chars: U32, slots: I64, table: int, at: int, stop: int) -> tuple[int
 @inner
 def match(page: Page, table: int, at: int, stop: int) -> tuple[int, int, float]:
     """The end, code and amount of the longest entry at `at`; all 0 if there is none."""
-    end, slot = longest(page.chars, page.slots, table, at, stop)
+    end, slot = longest(page, table, at, stop)
     if end == 0:
         return 0, 0, 0.0
     return end, page.slots[slot, 2], page.amounts[page.slots[slot, 1]]
@@ -138,7 +147,7 @@ def ending(page: Page, table: int, start: int, end: int) -> int:
     """Where the longest entry that ends at `end` begins, at `start` or later; `end` if there is none."""
     for at in range(start, end):
         within_word = at > 0 and table != DRUGS and is_letter(page.chars[at]) and is_letter(page.chars[at - 1])
-        if not within_word and longest(page.chars, page.slots, table, at, end)[0] == end:
+        if not within_word and longest(page, table, at, end)[0] == end:
             return at
     return end
 
@@ -187,7 +196,7 @@ def hash_letters(chars: U32, start: int, end: int) -> int:
 
 
 @kernel
-def fill(chars: U32, first_char: I64, tables: I64, codes: I64, slots: I64) -> None:
+def fill(chars: U32, first_char: I64, tables: I64, codes: I64, slots: I64, sieve: U8) -> None:
     """Put entries into empty slots. The code of an entry of NAMES, the number of the first name of its group, becomes
     the key of that name."""
     for entry in range(len(tables)):
@@ -198,6 +207,8 @@ def fill(chars: U32, first_char: I64, tables: I64, codes: I64, slots: I64) -> No
             if not (is_letter(chars[i]) and i + 1 < end and is_letter(chars[i + 1])):
                 slot = _slot(slots, value)
                 slots[slot, 0] = value
+                byte, bit = _sieve_place(sieve, value)
+                sieve[byte] |= bit
         if tables[entry] == NAMES:
             code = hash_letters(chars, first_char[code], first_char[code + 1])
         slots[slot, 1], slots[slot, 2] = entry + 1, code

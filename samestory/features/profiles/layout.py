@@ -17,7 +17,8 @@ DEVELOPMENTS = 13  # Those of all the text; 16 bits up, those of its opening.
 SQUARE = 14  # The sum of the terms' squared weights, as a 32-bit float.
 SECTIONS = 15
 (
-    VECTOR,  # Four 8-bit numbers to a word.
+    HEADLINE_VECTOR,  # Four 8-bit numbers to a word.
+    VECTOR,
     LETTERS,  # Two sets of LETTER_WORDS: the characters of the headline, and of the headline and lead.
     TERMS,  # Distinct, heaviest first.
     MENTIONS,  # key << 3 | role, with the roles of batch.py.
@@ -29,7 +30,7 @@ SECTIONS = 15
     CLAUSE_PLACES,  # CLAUSE_WORDS for each clause.
     FIGURE_PLACES,  # PLACE_WORDS for each figure.
     END,
-) = range(SECTIONS, SECTIONS + 12)
+) = range(SECTIONS, SECTIONS + 13)
 HEADER = END + 1
 
 UNDATED = -(2**31)

@@ -33,7 +33,7 @@ class Profiles(NamedTuple):
 
 
 def pack(text: Text, tokens: Tokens, facts: FactTable, units: I32, headers: I32, vectors: I32) -> Profiles:
-    """`headers` has each article's header as far as the caller knows it, and `vectors` its vector as words."""
+    """`headers` has each article's header as far as the caller knows it, and `vectors` its two vectors as words."""
     size = len(headers)
     room = size * (at.HEADER + vectors.shape[1] + 2 * at.LETTER_WORDS + MOST_TERMS + _MOST_MENTIONS + 2 * _FEWEST_WORDS)
     room += 3 * len(text.chars) + (1 + at.CLAUSE_WORDS) * len(units) + 7 * len(facts.figures.kind)
@@ -62,7 +62,8 @@ def _pack(
         out.first_word[article + 1] = out.first_word[article]
         _copy(headers[article], profile)
         _copy(vectors[article], profile[at.HEADER :])
-        profile[at.VECTOR], profile[at.LETTERS] = at.HEADER, at.HEADER + vectors.shape[1]
+        profile[at.HEADLINE_VECTOR], profile[at.VECTOR] = at.HEADER, at.HEADER + vectors.shape[1] // 2
+        profile[at.LETTERS] = at.HEADER + vectors.shape[1]
         profile[at.TERMS] = profile[at.LETTERS] + 2 * at.LETTER_WORDS
         _write_letters(text.chars, tokens, units, bounds, section(profile, at.LETTERS))
         terms = pick_terms(units[bounds[0] : bounds[-1]], room, profile[profile[at.TERMS] :])

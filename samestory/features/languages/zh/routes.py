@@ -100,6 +100,7 @@ def _weigh_words(slots: I64, chars: U32, route: Route) -> None:
         for i in range(count):
             values[i] = _extended(values[i], chars[np.uint32(starts[i] + length)])
             prefetch(slots, _home(slots, values[i]))
+            prefetch(slots, _home(slots, values[i]) + _AT_ONCE - 1)
         length, left = length + 1, 0
         for i in range(count):
             start, entry = np.uint32(starts[i]), _entry(slots, values[i])
