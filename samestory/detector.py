@@ -1,7 +1,7 @@
 """The Python interface. Files, Kafka and HTTP all come through it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Self, TypeVar
 
 from samestory.article import Arrival, Article, Rejection, to_article
@@ -48,14 +48,15 @@ class Detector:
 
     def decide(self, arrivals: Sequence[Arrival]) -> list[Outcome]:
         """Decide and commit. After StoreUnavailableError, arrivals with receipts may be given again."""
-        chunks = _chunks(arrivals, self.settings.batch_size)
-        return [outcome for chunk in chunks for outcome in self.engine.decide(self.engine.describe(chunk))]
+        return list(chain.from_iterable(self.engine.stream(_chunks(arrivals, self.settings.batch_size))))
 
     def stream(self, batches: Iterable[Sequence[Arrival]]) -> Iterator[list[Outcome]]:
-        """Each batch's outcomes. With workers they lag a few batches behind, until an empty batch or the end."""
+        """Each batch's outcomes. They may lag a few batches behind, until one that is not full or the end."""
+        if self.settings.workers == 1:
+            yield from self.engine.stream(batches)
+            return
         batches, decided = iter(batches), 0
-        # Workers take longer to start than a few articles take to decide.
-        while self.settings.workers == 1 or decided < self.settings.batch_size:
+        while decided < self.settings.batch_size:  # Workers take longer to start than a few articles take to decide.
             if (arrivals := next(batches, None)) is None:
                 return
             decided += len(arrivals)

@@ -22,21 +22,23 @@ _describers: list[Describer] = []  # A worker's own.
 def described_ahead(
     batches: Iterable[Sequence[Arrival]], describer: Describer, settings: Settings, boilerplate: Set[int]
 ) -> Iterator[Batch]:
-    """The batches in order. An empty one brings out all that wait."""
+    """The batches in order. One that is not full brings out all that wait, since the next may be long in coming."""
     # A fork shares the loaded model and kernels, but is safe only on Linux and with one thread.
     forks = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if forks else "spawn")
     pool = ProcessPoolExecutor(settings.workers, context, _start, (settings, describer if forks else None))
     if os.environ.get("TH"):
         from concurrent.futures import ThreadPoolExecutor
-        _describers.append(describer); pool = ThreadPoolExecutor(int(os.environ["TH"]))
+
+        _describers.append(describer)
+        pool = ThreadPoolExecutor(int(os.environ["TH"]))
     elif os.environ.get("PR"):
         pool = ProcessPoolExecutor(int(os.environ["PR"]), context, _start, (settings, describer if forks else None))
     waiting: deque[tuple[Sequence[Arrival], Future[Described]]] = deque()
     try:
         for arrivals in batches:
             waiting.append((arrivals, pool.submit(_describe, articles_of(arrivals), frozenset(boilerplate))))
-            while len(waiting) > (2 * settings.workers if arrivals else 0):
+            while len(waiting) > (2 * settings.workers if len(arrivals) >= settings.batch_size else 0):
                 yield Batch(waiting[0][0], waiting.popleft()[1].result())
         while waiting:
             yield Batch(waiting[0][0], waiting.popleft()[1].result())

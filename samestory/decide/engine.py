@@ -1,7 +1,8 @@
 """The one way from described articles to committed decisions."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
 from itertools import repeat
 from typing import Any, TypeVar
 
@@ -19,7 +20,7 @@ from samestory.decision import Outcome
 from samestory.features.describing import Describer
 from samestory.model import Model
 from samestory.settings import Settings
-from samestory.store.interface import Commit, Page, Store
+from samestory.store.interface import Commit, Meanwhile, Page, Store
 
 Result = TypeVar("Result")
 # The cache of boilerplate only saves describing an article twice, so it can start again whenever it is full.
@@ -34,13 +35,24 @@ class Engine:
     def describe(self, arrivals: Sequence[Arrival]) -> Batch:
         return Batch(arrivals, self.describer.describe(articles_of(arrivals), repeat(self.boilerplate)))
 
-    def decide(self, batch: Batch) -> list[Outcome]:
+    def stream(self, batches: Iterable[Sequence[Arrival]]) -> Iterator[list[Outcome]]:
+        """While a server commits one full batch, the next is described."""
+        coming = (_Coming(self, arrivals) for arrivals in batches)
+        following = None
+        while this := following or next(coming, None):
+            following = (
+                next(coming, None) if self.store.remote and len(this.arrivals) >= self.settings.batch_size else None
+            )
+            yield self.decide(this.batch, following and following.prepare)
+
+    def decide(self, batch: Batch, meanwhile: Meanwhile = None) -> list[Outcome]:
         outcomes: list[Outcome] = []
         while len(outcomes) < len(batch.arrivals):
-            outcomes += until_committed(self.store, partial(self._attempt, batch, len(outcomes)))
+            once = iter([meanwhile])  # A second attempt holds the other writers off, and so does nothing else.
+            outcomes += until_committed(self.store, partial(self._attempt, batch, len(outcomes), once))
         return outcomes
 
-    def _attempt(self, batch: Batch, start: int) -> list[Outcome] | None:
+    def _attempt(self, batch: Batch, start: int, meanwhile: Iterator[Meanwhile]) -> list[Outcome] | None:
         """Decide arrivals from `start` to the end of the epoch. None if another writer committed meanwhile."""
         head = self.store.head()
         progress = Progress.parse(head.progress)
@@ -58,7 +70,8 @@ class Engine:
             commit = commit._replace(page=Page(head.version + 1, progress.clock, progress.count, data))
         decided = ledger.rows(head.version)
         commit = commit._replace(rows={**commit.rows, "decisions": decided}, receipts=ledger.receipts)
-        return outcomes if not (fresh or decided or ledger.receipts) or self.store.commit(commit) else None
+        changes = fresh or decided or ledger.receipts
+        return outcomes if not changes or self.store.commit(commit, next(meanwhile, None)) else None
 
     def _admit(self, batch: Batch, start: int, ledger: Ledger, progress: Progress) -> tuple[list[int], list[int], int]:
         """The arrivals to judge, the first article that each may match, and the arrival at which this commit ends."""
@@ -128,6 +141,19 @@ class Engine:
             entries=np.concatenate([recalled.entries, np.array(entries, np.int64)]),
             rows={"records": records, "stories": stories},
         )
+
+
+class _Coming:
+    def __init__(self, engine: Engine, arrivals: Sequence[Arrival]) -> None:
+        self._engine, self.arrivals = engine, arrivals
+
+    @cached_property
+    def batch(self) -> Batch:
+        return self._engine.describe(self.arrivals)
+
+    def prepare(self) -> None:
+        with suppress(Exception):  # It will be raised again in this batch's own turn.
+            _ = self.batch
 
 
 def empty_commit(version: int, progress: Progress) -> Commit:

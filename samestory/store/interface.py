@@ -4,7 +4,7 @@ Articles are numbered in commit order. Everything in the matching state carries 
 dead once the floor has passed that stamp. The engine ignores what is dead, so a store may drop it late.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Literal, NamedTuple, Protocol
 
@@ -20,6 +20,7 @@ PAYLOAD_BITS = 16
 
 Table = Literal["records", "stories", "decisions"]
 TABLES: tuple[Table, ...] = ("records", "stories", "decisions")
+Meanwhile = Callable[[], None] | None
 
 
 class Head(NamedTuple):
@@ -78,6 +79,10 @@ class Store(Protocol):
     def durable(self) -> bool:
         """Whether it outlives the process. Only then are receipts and, by default, the journal worth writing."""
 
+    @property
+    def remote(self) -> bool:
+        """Whether another process does its work."""
+
     def head(self) -> Head: ...
 
     def postings(self, keys: I64) -> Postings:
@@ -87,8 +92,11 @@ class Store(Protocol):
 
     def receipts(self, receipts: Sequence[Receipt]) -> list[Kept | None]: ...
 
-    def commit(self, commit: Commit) -> bool:
-        """Apply all of it durably, or none of it and return False if `base` is no longer the version."""
+    def commit(self, commit: Commit, meanwhile: Meanwhile = None) -> bool:
+        """Apply all of it durably, or none of it and return False if `base` is no longer the version.
+
+        A remote store calls `meanwhile` while its server is at work.
+        """
 
     def turn(self) -> AbstractContextManager[None]:
         """Hold other writers off for a short while, so that one that keeps losing gets its commit in."""

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from samestory.article import Receipt
 from samestory.kernels import I64
-from samestory.store.interface import Commit, Head, Kept, Page, Postings, Table
+from samestory.store.interface import Commit, Head, Kept, Meanwhile, Page, Postings, Table
 from samestory.store.postings import PostingTable
 from samestory.store.rows import LooseRows, PackedRows
 
@@ -17,7 +17,11 @@ class MatchingState:
 
     def __init__(self) -> None:
         self._postings = PostingTable()
-        self._tables: dict[Table, LooseRows | PackedRows] = {"records": PackedRows(), "stories": LooseRows(), "decisions": PackedRows()}
+        self._tables: dict[Table, LooseRows | PackedRows] = {
+            "records": PackedRows(),
+            "stories": LooseRows(),
+            "decisions": PackedRows(),
+        }
 
     def postings(self, keys: I64) -> Postings:
         return self._postings.read(keys)
@@ -34,6 +38,7 @@ class MatchingState:
 
 class MemoryStore(MatchingState):
     durable = False
+    remote = False
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,7 +52,7 @@ class MemoryStore(MatchingState):
     def receipts(self, receipts: Sequence[Receipt]) -> list[Kept | None]:
         return [self._receipts.get(feed, {}).get(position) for feed, position in receipts]
 
-    def commit(self, commit: Commit) -> bool:
+    def commit(self, commit: Commit, meanwhile: Meanwhile = None) -> bool:
         if commit.base != self._head.version:
             return False
         self.apply(commit.keys, commit.entries, commit.rows, commit.stamp, commit.floor)

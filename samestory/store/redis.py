@@ -20,7 +20,7 @@ from samestory.article import Receipt
 from samestory.errors import StateError, StoreUnavailableError
 from samestory.kernels import I64
 from samestory.store.compatibility import check_state
-from samestory.store.interface import FORMAT, TABLES, Commit, Head, Kept, Page, Postings, Table
+from samestory.store.interface import FORMAT, TABLES, Commit, Head, Kept, Meanwhile, Page, Postings, Table
 from samestory.store.redis_journal import RedisJournal
 from samestory.store.redis_link import Command, Link
 from samestory.store.redis_postings import RedisPostings
@@ -42,6 +42,7 @@ class FencedError(StateError):
 
 class RedisStore:
     durable = True
+    remote = True
 
     def __init__(self, url: str, namespace: str, model: str | None) -> None:
         self._link = link = Link(url, namespace)
@@ -97,7 +98,7 @@ class RedisStore:
     def _feed(self, feed: str) -> bytes:
         return self._link.key(f"receipts:{feed}")
 
-    def commit(self, commit: Commit) -> bool:
+    def commit(self, commit: Commit, meanwhile: Meanwhile = None) -> bool:
         self._check_fences(commit)
         with self._link.connection() as call:
             while True:
@@ -122,6 +123,7 @@ class RedisStore:
                     *self._receipt_writes(commit),
                     *self.journal.writes(commit),
                     ("EXEC",),
+                    meanwhile=meanwhile,
                 )
                 if replies is not None:  # Else the head or only the lease has changed: look again.
                     break

@@ -12,9 +12,11 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from samestory.errors import SamestoryError, SettingsError, StateError, StoreUnavailableError
+from samestory.store.interface import Meanwhile
 
 Command = tuple[str | bytes | int, ...]
 
+_LONG_COMMAND = 8192  # Bytes.
 _DEFAULTS: dict[str, Any] = {
     "protocol": 2,
     "socket_connect_timeout": 5,
@@ -102,8 +104,16 @@ class Link:
         self._pool.disconnect()
 
 
-def _exchange(connection: Any, *commands: Command) -> list[Any]:
+def _exchange(connection: Any, *commands: Command, meanwhile: Meanwhile = None) -> list[Any]:
+    """Long commands go as soon as they are packed, so that the server works on one while we pack the next."""
     # redis-py's own packing spends several Python calls on each argument, and a commit has some 20,000.
     pack: Any = hiredis.pack_command
-    connection.send_packed_command([b"".join(map(pack, commands))])
+    unsent: list[bytes] = []
+    for count, packed in enumerate(map(pack, commands), 1):
+        unsent.append(packed)
+        if len(packed) >= _LONG_COMMAND or count == len(commands):
+            connection.send_packed_command([b"".join(unsent)], check_health=count == len(unsent))
+            unsent.clear()
+    if meanwhile:
+        meanwhile()
     return [connection.read_response() for _ in commands]

@@ -18,6 +18,7 @@ from samestory.store.interface import PAYLOAD_BITS, POSTING_CAP, Postings
 from samestory.store.redis_link import Command, Link
 
 _BUCKET_WORDS = 16  # On average. Larger buckets save memory, and cost time and disk writes.
+_FIELDS_A_READ = 1024
 _SHAPE = b"shape"  # Longer than a bucket's name.
 _SHAPE_LAYOUT = struct.Struct("<4q")
 _NOTHING = np.zeros(0, np.int64)
@@ -45,14 +46,14 @@ class RedisPostings:
         self._last_read = _Buckets(_Shape(), _NOTHING, np.zeros(1, np.int64), _NOTHING)
 
     def read(self, keys: I64) -> Postings:
-        count = self._fetch(_NOTHING).shape.buckets
+        shape = self._fetch(_NOTHING).shape
         while True:
-            numbers, homes = np.unique(_homes(keys, count), return_inverse=True)
+            numbers, homes = np.unique(_homes(keys, shape.buckets), return_inverse=True)
             found = self._fetch(numbers)
-            if found.shape.buckets == count:  # Else another writer has split some, and keys may have moved.
+            if found.shape.buckets == shape.buckets:  # Else another writer has split some, and keys may have moved.
                 break
-            count = found.shape.buckets
-        self._last_read = found
+            shape = found.shape
+        self._last_read = found._replace(shape=shape)  # Should a write have come in between, they are not used again.
         entries, first = np.empty(len(keys) * POSTING_CAP, np.int64), np.zeros(len(keys) + 1, np.int64)
         _find(found.words, found.first, homes, keys, entries, first)
         return Postings(entries[: first[-1]], first)
@@ -99,9 +100,14 @@ class RedisPostings:
         return _Buckets(more.shape, np.append(known.numbers, distinct), first, np.append(known.words, more.words)), at
 
     def _fetch(self, numbers: I64) -> _Buckets:
-        packed, *values = self._link.ask("HMGET", self._key, _SHAPE, *_names(numbers))
-        shape = _Shape(*_SHAPE_LAYOUT.unpack(packed)) if packed else _Shape()
-        values = [value or b"" for value in values]
+        """In several commands, so that we read one's reply while the server makes the next.
+
+        The shape is read last. If it is one that was seen before them, nothing was written in between.
+        """
+        names = [*_names(numbers), _SHAPE]
+        parts = (("HMGET", self._key, *names[at : at + _FIELDS_A_READ]) for at in range(0, len(names), _FIELDS_A_READ))
+        values = [value or b"" for reply in self._link.call(*parts) for value in reply]
+        shape = _Shape(*_SHAPE_LAYOUT.unpack(packed)) if (packed := values.pop()) else _Shape()
         first = np.zeros(len(values) + 1, np.int64)
         first[1:] = np.fromiter(map(len, values), np.int64, len(values)).cumsum() // 8
         return _Buckets(shape, numbers, first, np.frombuffer(bytearray().join(values), "<i8"))

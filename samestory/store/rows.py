@@ -62,7 +62,9 @@ class PackedRows:
         rows: list[bytes | None] = [None] * len(keys)
         found = np.flatnonzero(first[1:] > first[:-1])
         blocks, places = np.divmod(entries[first[found + 1] - 1], _BLOCK_ROWS)
-        for i, block, place in zip(found.tolist(), map(self._blocks.get, blocks.tolist()), places.tolist(), strict=True):
+        for i, block, place in zip(
+            found.tolist(), map(self._blocks.get, blocks.tolist()), places.tolist(), strict=True
+        ):
             if block:
                 _, data, bounds = block
                 rows[i] = data[bounds[place] : bounds[place + 1]]

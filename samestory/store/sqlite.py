@@ -19,7 +19,7 @@ from samestory.article import Receipt
 from samestory.errors import StateError, StoreUnavailableError
 from samestory.kernels import I64
 from samestory.store.compatibility import check_state
-from samestory.store.interface import FORMAT, TABLES, Commit, Head, Kept, Page, Postings, Table
+from samestory.store.interface import FORMAT, TABLES, Commit, Head, Kept, Meanwhile, Page, Postings, Table
 from samestory.store.memory import MatchingState
 
 _APPLICATION_ID = int.from_bytes(b"smst")
@@ -43,6 +43,7 @@ class SqliteStore:
     """Delivered receipts stay for `keep_seconds`, so that a finished file is known again even past the window."""
 
     durable = True
+    remote = False
 
     def __init__(self, path: Path, model: str | None, keep_seconds: float) -> None:
         self._path, self._keep_seconds = path, keep_seconds
@@ -138,7 +139,7 @@ class SqliteStore:
                 found += map(kept.get, positions)
         return found
 
-    def commit(self, commit: Commit) -> bool:
+    def commit(self, commit: Commit, meanwhile: Meanwhile = None) -> bool:
         db = self._db
         with self._writing():
             if commit.base != self.head().version:
