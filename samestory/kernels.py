@@ -29,11 +29,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 class _Cache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
-        """Numba watches only a kernel's own file, so after an edit or a pull it would run the old code of the others."""
+        """Numba watches only a kernel's own file, so after an edit or a pull it would run the others' old code."""
         super().__init__(function)
         own = Path(function.__code__.co_filename)
         drawn_on = [*_SHARED, *(folder for folder in own.parents if folder.parent == _PACKAGE)]
-        self._cache_file._source_stamp = self._cache_file._source_stamp, max(map(_last_change, drawn_on))
+        # An index of another version is not even unpickled, which would fail if it named a class that is gone.
+        self._cache_file._version = numba.__version__, *map(_last_change, [own, *drawn_on])
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Numba's own first imports the whole compiler, and SciPy. Cached code needs only the runtime."""
@@ -48,7 +49,7 @@ def _last_change(place: Path) -> float:
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=function.__name__ in ("_judge",), error_model="numpy")(function)
     compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
@@ -63,6 +64,14 @@ def inner(function: Function) -> Function:
 def slicer(function: Function) -> Function:
     """For a function that returns part of an array, which without reference counts it can do only when inlined."""
     return cast(Function, numba.njit(inline="always")(function))
+
+
+def distinct(numbers: I64) -> I64:
+    """Sorted. NumPy's `unique` goes through a hash table, which is several times slower here."""
+    ordered = np.sort(numbers)
+    first = np.ones(len(ordered), np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], first[1:])
+    return ordered[first]
 
 
 @kernel

@@ -33,30 +33,35 @@ def _add_lanes(_: Any, table: Any, rows: Any, weights: Any, total: Any, column: 
     if not isinstance(lanes, types.IntegerLiteral) or table.layout != "C" or total.layout != "C":
         return None
     count, floats = lanes.literal_value, isinstance(total.dtype, types.Float)
+    width = count & -count  # LLVM takes apart a vector whose length is no power of two.
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def start_of(place: int, *index: Any) -> Any:
             return _address(context, builder, signature.args[place], values[place], index)
 
-        def vector_at(place: int, *index: Any) -> Any:
-            kind = ir.VectorType(context.get_data_type(signature.args[place].dtype), count)
-            return builder.bitcast(start_of(place, *index), kind.as_pointer())
+        def vectors_at(place: int, *index: Any) -> list[Any]:
+            kind = ir.VectorType(context.get_data_type(signature.args[place].dtype), width)
+            first = builder.bitcast(start_of(place, *index), kind.as_pointer())
+            return [builder.gep(first, [cgutils.int32_t(i)]) for i in range(count // width)]
 
         def item(place: int, index: Any, kind: Any) -> Any:
             return context.cast(builder, builder.load(start_of(place, index)), signature.args[place].dtype, kind)
 
-        out = vector_at(3, values[4])
-        sums = cgutils.alloca_once_value(builder, builder.load(out, align=1))
-        wide = sums.type.pointee
+        outs = vectors_at(3, values[4])
+        sums = [cgutils.alloca_once_value(builder, builder.load(out, align=1)) for out in outs]
+        wide = ir.VectorType(context.get_data_type(total.dtype), width)
         with cgutils.for_range(builder, context.make_array(rows)(context, builder, values[1]).nitems) as loop:
-            row = builder.load(vector_at(0, item(1, loop.index, types.intp), values[4]), align=1)
-            row = row if row.type == wide else builder.sext(row, wide)
             if weights != types.none:
                 first = builder.insert_element(wide(None), item(2, loop.index, total.dtype), cgutils.int32_t(0))
-                spread = builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, count)(None))
-                row = (builder.fmul if floats else builder.mul)(row, spread)
-            builder.store((builder.fadd if floats else builder.add)(builder.load(sums), row), sums)
-        builder.store(builder.load(sums), out, align=1)
+                weight = builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, width)(None))
+            for part, so_far in zip(vectors_at(0, item(1, loop.index, types.intp), values[4]), sums, strict=True):
+                row = builder.load(part, align=1)
+                row = row if row.type == wide else builder.sext(row, wide)
+                if weights != types.none:
+                    row = (builder.fmul if floats else builder.mul)(row, weight)
+                builder.store((builder.fadd if floats else builder.add)(builder.load(so_far), row), so_far)
+        for out, so_far in zip(outs, sums, strict=True):
+            builder.store(builder.load(so_far), out, align=1)
         return context.get_constant(types.intp, count)
 
     return types.intp(table, rows, weights, total, types.intp, lanes), generate

@@ -46,7 +46,7 @@ class Batch:
             place += 1
 
     def redescribe(self, arrivals: list[int], described: Described) -> None:
-        self.places.update({i: place for place, i in enumerate(arrivals, len(self.described.shown))})
+        self.places.update({i: place for place, i in enumerate(arrivals, len(self.described.fields))})
         self.described = self.described.followed_by(described)
 
     def names(self, arrival: int, sequence: int, with_opening: bool) -> Names:
@@ -55,7 +55,7 @@ class Batch:
             given_id(article) or made_id(self.digests[arrival], sequence),
             article.source,
             self.described.subjects[place],
-            self.described.shown[place][:OPENING] if with_opening else "",
+            self.described.shown.text(place, OPENING) if with_opening else "",
         )
 
     def outcome(self, arrival: int, before: dict[str, object], after: dict[str, object]) -> Outcome:

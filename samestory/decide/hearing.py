@@ -8,14 +8,14 @@ import numpy as np
 from samestory.decide import explaining
 from samestory.decide.judging import NEW, UNDECIDED, VERDICTS, Case, judge
 from samestory.decide.ranker import SAME_EVENT
-from samestory.decide.records import Names, make_record, names_of, story_of
+from samestory.decide.records import Names, make_record, names_of, stories_of
 from samestory.decide.shortlist import shortlist
 from samestory.decide.stories import Stories
 from samestory.decision import Candidate
 from samestory.features.describing import Described
 from samestory.features.profiles import layout
 from samestory.identity import story_id
-from samestory.kernels import I64, Bools
+from samestory.kernels import I64, Bools, distinct
 from samestory.model import Model
 from samestory.store.interface import Store
 
@@ -37,7 +37,7 @@ class Docket(NamedTuple):
 class Hearing:
     def __init__(self, model: Model, store: Store, docket: Docket, candidates: I64, same_id: Bools) -> None:
         """`candidates` has article numbers, by article and rank, and -1 past the last."""
-        numbers = np.unique(candidates[(candidates >= 0) & (candidates < docket.first)])
+        numbers = distinct(candidates[(candidates >= 0) & (candidates < docket.first)])
         records = store.rows("records", numbers.tolist()) if len(numbers) else []
         if None in records:  # Another writer has moved the window on, so this hearing's commit will fail anyway.
             numbers = numbers[[record is not None for record in records]]
@@ -54,8 +54,8 @@ class Hearing:
         kept = shortlist(earlier_words, profiles.words, start, places, same_id) if docket.shortlisted else places >= 0
         self.sequences, places, same_id = _kept(kept, candidates, places, same_id)
 
-        listed = np.unique(places[(places >= 0) & (places < len(numbers))])
-        keys, given = [story_of(self._records[place]) for place in listed.tolist()], docket.given
+        listed = distinct(places[(places >= 0) & (places < len(numbers))])
+        keys, given = stories_of(earlier_words, start[listed]), docket.given
         self._stories = stories = Stories(store, [*keys, *(key for _, key in given)])
         own = [key for _, key in given] if given else docket.digests
         story = np.zeros(len(start), np.int64)
@@ -118,7 +118,7 @@ class Hearing:
                 else:
                     match = {"id": theirs.id, "source": theirs.source, **_scores(logit, told)}
                     if rulings.changes[i, 0, 0]:
-                        changes = explaining.worded_changes(rulings.changes[i].tolist(), described.shown[place])
+                        changes = explaining.worded_changes(rulings.changes[i].tolist(), described.shown.text(place))
             if described.bare[place]:
                 reasons.insert(0, explaining.BY_TITLE)
             yield (

@@ -1,4 +1,4 @@
-"""A committee of small neural networks that read a row of clues and answer "same event?" and "nothing new?" as logits."""
+"""A committee of small neural networks, which answer "same event?" and "nothing new?" from a row of clues."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -62,7 +62,7 @@ def make_room(ranker: Ranker) -> Room:
 
 @inner
 def _layer(inputs: F32, weights: F32, floor: float, room: Room, outputs: F32) -> None:
-    """Each output is summed in one fixed order, so no batch or thread count can change it. Most inputs are zero."""
+    """Each output is summed in one fixed order, so no batch or thread count can change it. Half the inputs are zero."""
     count = 0
     for i in range(len(weights) - 1):
         room.rows[count], room.inputs[count] = i, inputs[i]

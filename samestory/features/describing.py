@@ -26,7 +26,7 @@ from samestory.features.segmenting import Segmenter
 from samestory.features.simhash import band_keys, simhashes
 from samestory.features.vocabulary import Vocabulary
 from samestory.identity import digest, revision_key
-from samestory.kernels import I8, I32
+from samestory.kernels import I8, I32, U32
 from samestory.outlets import outlet
 from samestory.settings import Settings
 
@@ -47,23 +47,31 @@ class Parts(Protocol):
     def encoder(self) -> Encoder: ...
 
 
+class Shown(NamedTuple):
+    """The cleaned texts, which the places in a profile refer to. Few are ever read."""
+
+    chars: U32
+    first_char: I32  # By article.
+
+    def text(self, article: int, most: int | None = None) -> str:
+        return to_string(self.chars[self.first_char[article] : self.first_char[article + 1]][:most])
+
+
 class Described(NamedTuple):
     profiles: Profiles
     keys: Keys
+    shown: Shown
     digests: list[int]
     edges: list[list[int]]  # The keys of the sentences that may be boilerplate,
     dropped: list[list[int]]  # and those of them that were taken for it.
     bare: list[bool]  # The body was a site's filler, so the title alone is described.
     seconds: list[float | None]  # When each was published, since 1970.
-    shown: list[str]  # Each cleaned text, which the places in a profile refer to.
     subjects: list[str]
     fields: list[bytes]  # The decision's fields that depend on the article alone, as a JSON object.
 
     def followed_by(self, other: "Described") -> "Described":
-        lists: Any = (mine + theirs for mine, theirs in zip(self[2:], other[2:], strict=True))  # type: ignore[operator]
-        return Described(
-            Profiles(*_joined(self.profiles, other.profiles)), Keys(*_joined(self.keys, other.keys)), *lists
-        )
+        parts: Any = zip(self, other, strict=True)
+        return Described._make(a + b if isinstance(a, list) else type(a)(*_joined(a, b)) for a, b in parts)
 
 
 def _joined(first: tuple[Any, ...], second: tuple[Any, ...]) -> list[Any]:
@@ -110,12 +118,11 @@ class Describer:
         revisions = np.array([revision_key(article) for article in articles], np.int64)
         keys = make_keys(profiles, vectors[:, 1].copy(), band_keys(hashes), revisions)
 
-        whole = to_string(text.shown)
-        shown = [whole[start:end] for start, end in pairwise(text.first_char[text.first_sentence].tolist())]
-        fields = list(map(_fields, articles, moments, shown, origins, report(text, facts)))
-        subjects = _subjects(whole, facts)
-        digests = list(map(digest, articles))
-        return Described(profiles, keys, digests, edge_keys, dropped, bare, seconds, shown, subjects, fields)
+        whole, shown = to_string(text.shown), Shown(text.shown, text.first_char[text.first_sentence])
+        openings = [whole[start : min(end, start + _OPENING + 1)] for start, end in pairwise(shown.first_char.tolist())]
+        fields = list(map(_fields, articles, moments, openings, origins, report(text, facts)))
+        subjects, digests = _subjects(whole, facts), list(map(digest, articles))
+        return Described(profiles, keys, shown, digests, edge_keys, dropped, bare, seconds, subjects, fields)
 
     def _analyse(self, text: Text, days: I32) -> tuple[Tokens, I32, FactTable]:
         tokens = self._segmenter.tokens(text)

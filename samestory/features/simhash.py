@@ -35,7 +35,7 @@ def band_keys(hashes: I64) -> I64:
 
 @inner
 def beside_band(simhash: int, band: int) -> int:
-    """The 16 bits that follow a band. Among a million articles every other key has a chance neighbour, which these tell."""
+    """The 16 bits that follow a band. They tell a near copy from the chance neighbours of a large window."""
     return simhash >> _BAND_BITS[(band + 1) % BANDS] & 0xFFFF
 
 

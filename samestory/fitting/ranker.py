@@ -81,4 +81,5 @@ def _texts(engine: Engine, file: Labelled, lessons: Lessons) -> list[tuple[str, 
 
 def _openings(engine: Engine, articles: list[Article]) -> list[str]:
     batches = ([Arrival(article) for article in articles[at : at + 256]] for at in range(0, len(articles), 256))
-    return [shown[:OPENING] for batch in batches for shown in describe_pairs(engine, batch).described.shown]
+    texts = (describe_pairs(engine, batch).described.shown for batch in batches)
+    return [shown.text(i, OPENING) for shown in texts for i in range(len(shown.first_char) - 1)]

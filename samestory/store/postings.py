@@ -10,10 +10,11 @@ from samestory.store.interface import PAYLOAD_BITS, POSTING_CAP, Postings
 
 # A slot is a key and a cell. Cell 0 is an empty slot, a positive cell is a lone entry plus one, and a negative
 # cell is -(arena offset << 8 | length). Most keys are rare, so most lists never reach the arena.
-# Keys stand in order, each at its home or pushed on past it. So a search for one that is absent ends as soon as a search
-# for one that is present, the table can be fuller, and a rebuild walks both tables from end to end.
+# Keys stand in order, each at its home or pushed on past it. So a search for one that is absent ends as soon as a
+# search for one that is present, the table can be fuller, and a rebuild walks both tables from end to end.
 _FULLEST, _EMPTIEST = 0.9, 0.72
 _SPARE = 1024  # Slots past the last home, to begin with.
+_CAPACITY = np.array([0, 0, 2, *[4] * 2, *[10] * 6, *[POSTING_CAP] * (POSTING_CAP - 10)])  # In the arena, by length.
 _AHEAD = 16  # Keys whose slots are on their way from memory.
 
 
@@ -61,11 +62,6 @@ def _slot(slots: I64, homes: int, keys: I64, i: int) -> int:
     while (slots[at, 1] != 0) & (slots[at, 0] < keys[i]):
         at += 1
     return at
-
-
-@inner
-def _capacity(length: int) -> int:
-    return 2 if length <= 2 else 4 if length <= 4 else 10 if length <= 10 else POSTING_CAP
 
 
 @kernel
@@ -119,16 +115,16 @@ def _append(slots: I64, homes: int, arena: I64, used: I64, keys: I64, entries: I
         if cell > 0:
             start, length = used[1], 1
             arena[start] = cell - 1
-            used[1] += _capacity(2)
+            used[1] += _CAPACITY[2]
         elif length == POSTING_CAP:
             length -= 1
             for j in range(POSTING_CAP - 1):
                 arena[start + j] = arena[start + j + 1]
-        elif length == _capacity(length):
+        elif length == _CAPACITY[length]:
             for j in range(length):
                 arena[used[1] + j] = arena[start + j]
             start = used[1]
-            used[1] += _capacity(length + 1)
+            used[1] += _CAPACITY[length + 1]
         arena[start + length] = entries[i]
         slots[at, 1] = -(start << 8 | (length + 1))
     return len(keys)
@@ -136,13 +132,11 @@ def _append(slots: I64, homes: int, arena: I64, used: I64, keys: I64, entries: I
 
 @inner
 def _alive(arena: I64, cell: int, least: int) -> Any:
-    if cell >= 0:
-        return 1 if cell > least else 0
-    start, length = -cell >> 8, -cell & 0xFF
+    start, length = -cell >> 8, (-cell & 0xFF) * (cell < 0)
     dead = 0
     while least > 0 and dead < length and arena[start + dead] < least:
         dead += 1
-    return length - dead
+    return length - dead + (cell > least)
 
 
 @kernel
@@ -150,8 +144,7 @@ def _count_alive(slots: I64, arena: I64, least: int) -> tuple[int, int]:
     lists = held = 0
     for at in range(len(slots)):
         length = _alive(arena, slots[at, 1], least)
-        lists += length > 0
-        held += _capacity(length) if length > 1 else 0
+        lists, held = lists + (length > 0), held + _CAPACITY[length]
     return lists, held
 
 
@@ -172,7 +165,7 @@ def _copy_alive(slots: I64, arena: I64, least: int, new_slots: I64, homes: int, 
                 for j in range(length):
                     new_arena[used[1] + j] = arena[start + j]
                 cell = -(used[1] << 8 | length)
-                used[1] += _capacity(length)
+                used[1] += _CAPACITY[length]
         to = max(to + 1, _home(slots[at, 0], homes))
         if to == len(new_slots):
             return False

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samestory.kernels import I64, kernel
+from samestory.kernels import I64, distinct, kernel
 from samestory.store.interface import PAYLOAD_BITS, POSTING_CAP, Postings
 from samestory.store.redis_link import Command, Link
 
@@ -67,7 +67,7 @@ class RedisPostings:
         swept = (old.swept + np.arange(16 + len(keys) // 64 if floor else 0)) % old.buckets
         homes = _homes(keys, count)
         order = np.argsort(homes << 32 | np.arange(len(keys)))  # Stable, and quicker than kind="stable".
-        targets = _distinct(np.concatenate([homes, added, _fold(added, old.buckets), swept]))
+        targets = distinct(np.concatenate([homes, added, _fold(added, old.buckets), swept]))
         parents = _fold(targets, old.buckets)
         sources, at = self._gather(parents, old)
         words, first = np.empty(len(sources.words) + 2 * len(keys), np.int64), np.zeros(len(targets) + 1, np.int64)
@@ -80,7 +80,7 @@ class RedisPostings:
         data = words[: first[-1]].tobytes()
         pairs: list[Any] = [_SHAPE, _SHAPE_LAYOUT.pack(*shape)] * (1 + np.count_nonzero(sizes))
         pairs[2::2] = _names(targets[sizes > 0])
-        pairs[3::2] = [data[start:end] for start, end in pairwise((8 * _distinct(first)).tolist())]
+        pairs[3::2] = [data[start:end] for start, end in pairwise((8 * distinct(first)).tolist())]
         emptied = _names(targets[(sizes == 0) & (before > 0)])
         writing: Command = ("HSET", self._key, *pairs)
         return [writing, ("HDEL", self._key, *emptied)] if emptied else [writing]
@@ -89,15 +89,15 @@ class RedisPostings:
         """Buckets that include these, and the index of each among them. Those just read are not read again."""
         known = self._last_read
         if known.shape != shape or not len(known.numbers):
-            distinct, at = np.unique(numbers, return_inverse=True)
-            return self._fetch(distinct), at
+            wanted, at = np.unique(numbers, return_inverse=True)
+            return self._fetch(wanted), at
         at = np.searchsorted(known.numbers, numbers).clip(max=len(known.numbers) - 1)
         missing = known.numbers[at] != numbers
-        distinct, at[missing] = np.unique(numbers[missing], return_inverse=True)
+        wanted, at[missing] = np.unique(numbers[missing], return_inverse=True)
         at[missing] += len(known.numbers)
-        more = self._fetch(distinct)
+        more = self._fetch(wanted)
         first = np.concatenate([known.first[:-1], more.first + len(known.words)])
-        return _Buckets(more.shape, np.append(known.numbers, distinct), first, np.append(known.words, more.words)), at
+        return _Buckets(more.shape, np.append(known.numbers, wanted), first, np.append(known.words, more.words)), at
 
     def _fetch(self, numbers: I64) -> _Buckets:
         """In several commands, so that we read one's reply while the server makes the next.
@@ -116,12 +116,6 @@ class RedisPostings:
 def _names(numbers: I64) -> list[bytes]:
     names: list[bytes] = numbers.astype("<u4").view("V4").tolist()
     return names
-
-
-def _distinct(numbers: I64) -> I64:
-    """Sorted. NumPy's `unique` goes through a hash table, which is several times slower here."""
-    ordered = np.sort(numbers)
-    return ordered.compress(np.diff(ordered, prepend=-1) != 0)
 
 
 def _fold(hashes: I64, count: int) -> I64:

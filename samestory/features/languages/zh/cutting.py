@@ -1,4 +1,4 @@
-"""jieba's way of cutting (Sun, 2012) as a kernel. Its libraries spend most of their time making a string of each word."""
+"""jieba's way of cutting (Sun, 2012) as a kernel. Its libraries spend their time making a string of each word."""
 
 import numpy as np
 
