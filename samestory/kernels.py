@@ -49,7 +49,7 @@ def _last_change(place: Path) -> float:
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk."""
-    compiled = numba.njit(nogil=function.__name__ in ("_judge",), error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
     compiled._cache = _Cache(function)
     return cast(Function, compiled)
 

@@ -1,7 +1,9 @@
-"""Describing batches in other processes while this one decides."""
+"""Describing batches in other processes while this one decides. When it would have to wait, it describes one too."""
 
+import mmap
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -9,6 +11,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence, Set
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import repeat
+from typing import NamedTuple
 
 from samestory.article import Arrival, Article
 from samestory.decide.batches import Batch, articles_of
@@ -16,41 +19,61 @@ from samestory.features.describing import Described, Describer
 from samestory.model import load_model
 from samestory.settings import Settings
 
-_describers: list[Describer] = []  # A worker's own.
+_QUEUED = 3  # Batches for each other process.
+_OWN = 4  # How many more may wait, while this process describes for want of anything to decide.
+# A pipe holds so little that a worker would stand still until this process had time to read. So a fork leaves its
+# result in shared memory, of which only the part that is written costs anything. A larger result takes the pipe.
+_TRAY_BYTES = 32 << 20
+
+
+class _Worker(NamedTuple):
+    describer: Describer
+    trays: list[mmap.mmap]
+
+
+_this_worker: list[_Worker] = []
 
 
 def described_ahead(
     batches: Iterable[Sequence[Arrival]], describer: Describer, settings: Settings, boilerplate: Set[int]
 ) -> Iterator[Batch]:
     """The batches in order. One that is not full brings out all that wait, since the next may be long in coming."""
+    others = settings.workers - 1
+    queued, most = _QUEUED * others, _QUEUED * others + _OWN
     # A fork shares the loaded model and kernels, but is safe only on Linux and with one thread.
     forks = sys.platform == "linux" and threading.active_count() == 1
+    trays = [mmap.mmap(-1, _TRAY_BYTES) for _ in range(most + 1)] if forks else []
     context = multiprocessing.get_context("fork" if forks else "spawn")
-    pool = ProcessPoolExecutor(settings.workers, context, _start, (settings, describer if forks else None))
-    if os.environ.get("TH"):
-        from concurrent.futures import ThreadPoolExecutor
+    pool = ProcessPoolExecutor(others, context, _start, (settings, _Worker(describer, trays) if forks else None))
+    waiting: deque[tuple[Sequence[Arrival], Future[Described | int]]] = deque()
 
-        _describers.append(describer)
-        pool = ThreadPoolExecutor(int(os.environ["TH"]))
-    elif os.environ.get("PR"):
-        pool = ProcessPoolExecutor(int(os.environ["PR"]), context, _start, (settings, describer if forks else None))
-    waiting: deque[tuple[Sequence[Arrival], Future[Described]]] = deque()
+    def first() -> Batch:
+        arrivals, future = waiting.popleft()
+        result = future.result()
+        return Batch(arrivals, pickle.loads(trays[result]) if isinstance(result, int) else result)
+
     try:
-        for arrivals in batches:
-            waiting.append((arrivals, pool.submit(_describe, articles_of(arrivals), frozenset(boilerplate))))
-            while len(waiting) > (2 * settings.workers if len(arrivals) >= settings.batch_size else 0):
-                yield Batch(waiting[0][0], waiting.popleft()[1].result())
+        for number, arrivals in enumerate(batches):
+            if sum(not future.done() for _, future in waiting) < queued:
+                future = pool.submit(_describe, articles_of(arrivals), frozenset(boilerplate), number % (most + 1))
+            else:
+                future = Future()
+                future.set_result(describer.describe(articles_of(arrivals), repeat(boilerplate)))
+            waiting.append((arrivals, future))
+            is_full = len(arrivals) >= settings.batch_size
+            while waiting and (not is_full or len(waiting) > (queued if waiting[0][1].done() else most)):
+                yield first()
         while waiting:
-            yield Batch(waiting[0][0], waiting.popleft()[1].result())
+            yield first()
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _start(settings: Settings, describer: Describer | None) -> None:
+def _start(settings: Settings, inherited: _Worker | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _describers.append(describer or Describer(load_model(settings.model), settings))
+    _this_worker.append(inherited or _Worker(Describer(load_model(settings.model), settings), []))
 
 
 def _end_with_parent() -> None:
@@ -59,5 +82,15 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _describe(articles: list[Article], boilerplate: Set[int]) -> Described:
-    return _describers[0].describe(articles, repeat(boilerplate))
+def _describe(articles: list[Article], boilerplate: Set[int], tray: int) -> Described | int:
+    """The number of the tray, if the result lies there."""
+    describer, trays = _this_worker[0]
+    described = describer.describe(articles, repeat(boilerplate))
+    if not trays:
+        return described
+    try:
+        trays[tray].seek(0)
+        pickle.dump(described, trays[tray], 5)
+    except ValueError:  # It does not fit.
+        return described
+    return tray

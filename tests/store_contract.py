@@ -88,6 +88,22 @@ class StoreContract:
                 [entry for entry in expected[key][-POSTING_CAP:] if entry >> PAYLOAD_BITS >= floor] for key in keys
             ]
 
+    def test_keys_that_crowd_together_keep_their_own_lists(self, store):
+        keys = [*range(2**63 - 1500, 2**63), *range(-(2**63), 1500 - 2**63)]
+        random.Random(2).shuffle(keys)
+        for version in range(3):
+            some = list(enumerate(keys))[version::3]
+            assert store.commit(commit(version, postings=[(key, place) for place, key in some]))
+        assert lists(store, [*keys, 0]) == [*([place] for place in range(len(keys))), []]
+
+    @pytest.mark.parametrize("table", ["records", "stories", "decisions"])
+    def test_a_row_written_again_lives_as_long_as_its_last_write(self, store, table):
+        store.commit(commit(0, rows={table: {1: b"first", 2: b"other"}}, stamp=1))
+        for version in range(1, 40):
+            store.commit(commit(version, rows={table: {1: b"%d" % version}}, stamp=version + 1, floor=version))
+            assert store.rows(table, [1]) == [b"%d" % version]
+        assert store.rows(table, [2]) == [None]
+
     def test_dead_rows_go_in_the_end(self, store):
         store.commit(commit(0, rows={"records": {0: b"old"}, "stories": {5: b"old"}}, stamp=1))
         for version in range(1, 50):

@@ -131,6 +131,10 @@ def test_a_text_at_the_size_limit_is_cleaned(unit):
     assert to_string(text.chars[:4]) == "港口开通"
 
 
+def test_a_blank_title_does_not_take_a_short_text_for_its_repeat():
+    assert sentences(title="\n", text="停航") == ["", "停航"]
+
+
 PIECES = st.sampled_from(
     [*"。.!?\n 【】()“”'-,1aZ臨港é", FIRE, PUMPS, "<p>", "&amp;", "晨讯社3月9日电，", "编辑：林岚"]
 )

@@ -41,11 +41,26 @@ def test_a_state_file_that_is_closed_and_opened_decides_as_memory_does(tmp_path)
     assert [d for d in in_parts if not d.error] == [d for d in decided(stream) if not d.error]
 
 
-@pytest.mark.parametrize(("hash_seed", "workers"), [("1", "1"), ("2", "2")])
+@pytest.mark.parametrize(("hash_seed", "workers"), [("1", "1"), ("2", "2"), ("3", "4")])
 def test_neither_workers_nor_the_hash_seed_change_a_decision(tmp_path, hash_seed, workers):
     stream, path = busy_stream(1500, 2), tmp_path / "news.jsonl"
     path.write_bytes(b"\n".join(map(orjson.dumps, stream)))
     expected = [(decision.verdict, decision.story) for decision in decided(stream)]
-    command, env = [*SAMESTORY, "run", path, "--workers", workers], os.environ | {"PYTHONHASHSEED": hash_seed}
+    command, env = (
+        [*SAMESTORY, "run", path, "--workers", workers, "--batch-size", "50"],
+        os.environ | {"PYTHONHASHSEED": hash_seed},
+    )
     lines = parsed(subprocess.run(command, env=env, capture_output=True, check=True).stdout)
     assert [(line["verdict"], line["story"]) for line in lines] == expected
+
+
+def test_a_batch_too_large_for_a_worker_s_shared_memory_is_decided_alike(tmp_path):
+    long = [{"text": f"Ferry {number} waits. " * 60_000} for number in range(10)]
+    stream, path = busy_stream(10, 3) + long + busy_stream(30, 4), tmp_path / "news.jsonl"
+    path.write_bytes(b"\n".join(map(orjson.dumps, stream)))
+    one, two = (
+        subprocess.check_output([*SAMESTORY, "run", path, "--batch-size", "10", "--workers", workers])
+        for workers in "12"
+    )
+    assert one == two
+    assert [line["error"] for line in parsed(two)[10:20]] == [None] * 10

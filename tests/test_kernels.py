@@ -24,7 +24,7 @@ print(scaled({name}(7)), len(scaled.stats.cache_hits))
 
 def test_a_cached_kernel_is_used_until_an_upgrade_changes_its_types(tmp_path):
     def printed():
-        return subprocess.check_output([sys.executable, tmp_path / "program.py"], text=True).split()
+        return subprocess.check_output([sys.executable, "-B", "-c", "import program"], cwd=tmp_path, text=True).split()
 
     (tmp_path / "program.py").write_text(PROGRAM.format(name="Before", factor=2))
     assert [printed(), printed()] == [["14", "0"], ["14", "1"]]

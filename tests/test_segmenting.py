@@ -1,4 +1,6 @@
+import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +15,8 @@ from samestory.features.cleaning import clean
 from samestory.features.segmenting import Segmenter, to_string, word_hash
 from samestory.features.simhash import band_keys, simhashes
 from samestory.kernels import mix
+
+EXAMPLES = Path(__file__).parents[1] / "examples/news.jsonl"
 
 
 def cut(string, segmenter=None):
@@ -74,13 +78,26 @@ def test_a_million_characters_without_a_mark_are_all_cut():
     assert (tokens.end - tokens.start).sum() == MAX_CHARACTERS
 
 
-@pytest.mark.parametrize("name", ["rjieba", "jieba"])
+def test_prose_with_unknown_names_is_cut_as_jieba_itself_cuts_it():
+    prose = "".join(json.loads(line).get("text", "") for line in EXAMPLES.read_bytes().splitlines()) * 3
+    assert len(prose) > 3000
+    assert cut(prose)[0] == cut(prose, Segmenter("jieba"))[0]
+
+
+@pytest.mark.parametrize("name", ["compiled", "rjieba", "jieba"])
 def test_a_user_dictionary_adds_words_to_its_own_segmenter_only(name, tmp_path):
-    (tmp_path / "words").write_text("\ufeff瀾汀製藥 1000 nt\r\n\r\n栖原县\r\n", "utf-8")
+    (tmp_path / "words").write_text("\ufeff瀾汀製藥 1000 nt\r\n\r\n栖原县\r\n的是了\nNew York\n\u200b\n", "utf-8")
     segmenter = Segmenter(name, tmp_path / "words")
     assert cut("澜汀制药落户栖原县", segmenter)[0] == ["澜汀制药", "落户", "栖原县"]
-    assert segmenter.tag("澜汀制药") == "nt"
+    assert cut("的是了", segmenter)[0] == ["的是了"]
     assert "澜汀制药" not in cut("澜汀制药落户栖原县")[0]
+
+
+def test_a_word_with_frequency_zero_is_removed_and_a_very_long_one_is_kept_whole(tmp_path):
+    (tmp_path / "words").write_text(f"北京大学 0\n{'珞岚' * 100} 5\n{'汀' * 500}\n", "utf-8")
+    segmenter = Segmenter(dictionary=tmp_path / "words")
+    assert (cut("北京大学")[0], cut("北京大学", segmenter)[0]) == (["北京大学"], ["北京", "大学"])
+    assert cut("珞岚" * 200, segmenter)[0] == ["珞岚" * 100] * 2
 
 
 def test_an_unreadable_dictionary_is_named(tmp_path):

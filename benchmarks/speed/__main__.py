@@ -1,6 +1,7 @@
 """Prints a Markdown table. Use a quiet Linux machine: every figure is wall-clock time."""
 
 import argparse
+import compileall
 import os
 import sys
 import tempfile
@@ -43,6 +44,7 @@ def main() -> None:
     if arguments.cpu and (not arguments.parts or _WALL_CLOCK_ONLY.intersection(arguments.parts)):
         parser.error(f"with --cpu, name parts other than {', '.join(sorted(_WALL_CLOCK_ONLY))}")
     os.environ.update(dict.fromkeys(_THREADS + (CPU_TIME,) * arguments.cpu, "1"))
+    compileall.compile_dir(Path(__file__).parents[2] / "samestory", quiet=1)  # As pip did for the peers.
     timed([*SAMESTORY, "run", Path(__file__).parents[2] / "examples/news.jsonl"])  # Fills Numba's cache.
     print(HEADER, flush=True)
     failed = [part for part in arguments.parts or PARTS if not _finishes(part, arguments.data, arguments.quick)]

@@ -40,10 +40,9 @@ class Engine:
         coming = (_Coming(self, arrivals) for arrivals in batches)
         following = None
         while this := following or next(coming, None):
-            following = (
-                next(coming, None) if self.store.remote and len(this.arrivals) >= self.settings.batch_size else None
-            )
-            yield self.decide(this.batch, following and following.prepare)
+            looks_ahead = self.store.remote and len(this.arrivals) >= self.settings.batch_size
+            following = next(coming, None) if looks_ahead else None
+            yield self.decide(this.batch, following.prepare if following else None)
 
     def decide(self, batch: Batch, meanwhile: Meanwhile = None) -> list[Outcome]:
         outcomes: list[Outcome] = []

@@ -32,7 +32,7 @@ def story_of(record: bytes) -> int:
 
 def stories_of(words: I32, starts: I64) -> list[int]:
     """Of the records that start at these words."""
-    return words[starts[:, None] + [0, 1]].view(np.int64).ravel().tolist()
+    return np.stack([words[starts], words[starts + 1]], 1).view(np.int64).ravel().tolist()
 
 
 def with_story(record: bytes, story: int) -> bytes:

@@ -148,10 +148,10 @@ class _Page:
     def _repeats(self, title: int, a: int, b: int, forms: Forms) -> bool:
         """Whether a line is the title again, give or take spaces, punctuation and a site's name."""
         headline, line = self._text[self._start[title] : self._end[title]], self._text[a:b]
+        if not headline or not len(headline) // 2 < len(line) < len(headline) + _LONGEST_TRAILER:
+            return False
         if line[1:-1] == headline or line == headline:
             return True
-        if not len(headline) // 2 < len(line) < len(headline) + _LONGEST_TRAILER:
-            return False
         if line[0] != headline[0] and line[0].isalnum() and headline[0].isalnum():
             return False
         if _RULE.search(line) and (suffix := forms.suffix.search(line, _SHORTEST_HEADLINE)):

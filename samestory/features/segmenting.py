@@ -69,7 +69,7 @@ class Segmenter:
 
             cutter = rjieba.Jieba()
         for word, frequency in self._entries:
-            cutter.add_word(word, frequency)
+            cutter.add_word(word, frequency, None)
         return partial(_cut_by_library, cutter)
 
 

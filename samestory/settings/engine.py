@@ -27,7 +27,7 @@ class Settings(Section):
     aliases: Path | None = Field(None, description="Names that mean the same thing, one group on each line.")
     entities: str | None = Field(None, description="A HanLP model's name or folder, to find names with.")
     batch_size: int = Field(256, gt=0, le=256, description="The most articles decided in one commit.")
-    workers: int = Field(1, gt=0, le=256, description="Processes that share the work of `run`.")
+    workers: int = Field(1, gt=0, le=256, description="Processes that share the work of `run`, its own included.")
 
     @model_validator(mode="after")
     def _keeps_the_window(self) -> Self:

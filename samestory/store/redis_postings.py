@@ -105,7 +105,8 @@ class RedisPostings:
         The shape is read last. If it is one that was seen before them, nothing was written in between.
         """
         names = [*_names(numbers), _SHAPE]
-        parts = (("HMGET", self._key, *names[at : at + _FIELDS_A_READ]) for at in range(0, len(names), _FIELDS_A_READ))
+        starts = range(0, len(names), _FIELDS_A_READ)
+        parts: list[Command] = [("HMGET", self._key, *names[at : at + _FIELDS_A_READ]) for at in starts]
         values = [value or b"" for reply in self._link.call(*parts) for value in reply]
         shape = _Shape(*_SHAPE_LAYOUT.unpack(packed)) if (packed := values.pop()) else _Shape()
         first = np.zeros(len(values) + 1, np.int64)
