@@ -22,7 +22,7 @@ F32 = NDArray[np.float32]
 F64 = NDArray[np.float64]
 
 _PACKAGE = Path(__file__).parent
-_SHARED = [_PACKAGE / name for name in ("kernels.py", "lanes.py", "features")]
+_SHARED = [_PACKAGE / name for name in ("kernels.py", "lanes.py", "features", "store/interface.py")]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -57,8 +57,7 @@ def described_ahead(
             if sum(not future.done() for _, future in waiting) < queued:
                 future = pool.submit(_describe, articles_of(arrivals), frozenset(boilerplate), number % (most + 1))
             else:
-                future = Future()
-                future.set_result(describer.describe(articles_of(arrivals), repeat(boilerplate)))
+                future = _described_here(describer, articles_of(arrivals), boilerplate)
             waiting.append((arrivals, future))
             is_full = len(arrivals) >= settings.batch_size
             while waiting and (not is_full or len(waiting) > (queued if waiting[0][1].done() else most)):
@@ -67,6 +66,16 @@ def described_ahead(
             yield first()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _described_here(describer: Describer, articles: list[Article], boilerplate: Set[int]) -> Future[Described | int]:
+    """A failure waits its turn, as a worker's does."""
+    future: Future[Described | int] = Future()
+    try:
+        future.set_result(describer.describe(articles, repeat(boilerplate)))
+    except Exception as error:
+        future.set_exception(error)
+    return future
 
 
 def _start(settings: Settings, inherited: _Worker | None) -> None:

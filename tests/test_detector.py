@@ -82,6 +82,18 @@ def test_a_copy_of_the_first_report_is_found_behind_a_flood_of_later_ones():
     assert (decisions[-1].verdict, decisions[-1].match.id) == ("duplicate", "first")
 
 
+def test_a_rewrite_finds_an_old_report_whose_every_word_has_become_common():
+    words = filler(1)[0]["text"].rstrip(".").split()[:10]
+    crowd = [
+        {"text": f"{word} {other['text'][:23]}."}
+        for number in range(1, 31)
+        for word, other in zip(words, filler(len(words), seed=number), strict=True)
+    ]
+    detector = Detector()
+    detector.add_many([{"id": "old", "text": f"{' '.join(words)}."}, *crowd])
+    assert detector.candidates([{"text": f"{' '.join(words[2:])} orchard."}])[0][0].id == "old"
+
+
 def test_a_round_up_does_not_join_the_stories_that_it_mentions():
     tea = {
         "title": "栖原县春茶今日开采",

@@ -100,6 +100,18 @@ def test_a_word_with_frequency_zero_is_removed_and_a_very_long_one_is_kept_whole
     assert cut("珞岚" * 200, segmenter)[0] == ["珞岚" * 100] * 2
 
 
+def test_a_removed_word_is_not_guessed_either(tmp_path):
+    (tmp_path / "words").write_text("杭研 0\n", "utf-8")
+    assert cut("来到杭研大厦")[0] == ["来到", "杭研", "大厦"]
+    assert cut("来到杭研大厦", Segmenter(dictionary=tmp_path / "words"))[0] == ["来到", "杭", "研", "大厦"]
+
+
+def test_a_word_made_of_hugely_frequent_ones_is_kept_whole(tmp_path):
+    (tmp_path / "words").write_text(f"珞岚 {'9' * 12}\n汀 {'9' * 12}\n珞岚汀\n{'汀' * 100}\n", "utf-8")
+    segmenter = Segmenter(dictionary=tmp_path / "words")
+    assert [cut(word, segmenter)[0] for word in ("珞岚汀", "汀" * 100)] == [["珞岚汀"], ["汀" * 100]]
+
+
 def test_an_unreadable_dictionary_is_named(tmp_path):
     (tmp_path / "words").write_text("澜汀制药", "gbk")
     with pytest.raises(SettingsError, match="words as UTF-8"):

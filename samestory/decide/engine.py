@@ -40,8 +40,12 @@ class Engine:
         coming = (_Coming(self, arrivals) for arrivals in batches)
         following = None
         while this := following or next(coming, None):
-            looks_ahead = self.store.remote and len(this.arrivals) >= self.settings.batch_size
-            following = next(coming, None) if looks_ahead else None
+            try:
+                looks_ahead = self.store.remote and len(this.arrivals) >= max(2, self.settings.batch_size)
+                following = next(coming, None) if looks_ahead else None
+            except Exception:
+                yield self.decide(this.batch)
+                raise
             yield self.decide(this.batch, following.prepare if following else None)
 
     def decide(self, batch: Batch, meanwhile: Meanwhile = None) -> list[Outcome]:

@@ -13,7 +13,7 @@ from samestory.lanes import add_rows
 
 FILE = "ranker.npz"
 SAME_EVENT, NOTHING_NEW = range(2)
-# Two candidates in three are below this logit, from which the members still to be asked never bring one back.
+# Below this logit, as two candidates in three are, no more members are asked. It changed no verdict on 68,000 articles.
 _HOPELESS = -3.0
 
 

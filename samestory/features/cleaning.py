@@ -40,12 +40,8 @@ def clean(articles: Sequence[Article]) -> tuple[Text, list[str | None]]:
     start, end, first = split(whole)
     chinese = np.zeros(len(articles), np.bool_)
     _find_chinese(whole.chars, whole.first_char, characters.CLASSES, chinese)
-    page = _Page(whole, start, end)
-    bounds = first.tolist()
-    origins = [
-        page.trim(article, title, stop, forms_of("zh" if is_chinese else "en"))
-        for article, title, stop, is_chinese in zip(articles, bounds, bounds[1:], chinese.tolist(), strict=False)
-    ]
+    forms, bounds = map(forms_of, np.where(chinese, "zh", "en").tolist()), first.tolist()
+    origins = list(map(_Page(whole, start, end).trim, articles, bounds, bounds[1:], forms))
     first_char, first_sentence = np.zeros(len(start) + 1, np.int32), np.zeros_like(first)
     _compact(*whole[:3], characters.CLASSES, start, end, first, first_char, first_sentence)
     first_char = first_char[: first_sentence[-1] + 1]
@@ -58,17 +54,15 @@ class _Page:
 
     def __init__(self, whole: Normalised, start: I32, end: I32) -> None:
         self._text = to_string(whole.chars)
-        self._shown, self._offset = whole.shown, whole.offset
+        self._shown, self._offset = to_string(whole.shown), whole.offset.data
         self._start, self._end = start.data, end.data  # A memoryview is several times quicker to index.
         self._origin: str | None = None
 
     def trim(self, article: Article, title: int, stop: int, forms: Forms) -> str | None:
         """Trim one article, whose sentences run from `title` up to `stop`, and return its origin."""
         self._origin = None
-        first = title + 1
-        if first < stop:
-            first = self._trim_head(title, stop, bool(article.title), forms)
-        if first < stop:
+        first = self._trim_head(title, stop, bool(article.title), forms)
+        if first < stop - 1 or (first < stop and self._text[self._end[first] - 1] in ")】"):
             self._trim_tail(article.text, first, stop, forms)
         headline = title if self._end[title] > self._start[title] else first
         if headline == title or first == stop - 1:
@@ -76,39 +70,42 @@ class _Page:
         return self._origin
 
     def _trim_head(self, title: int, stop: int, titled: bool, forms: Forms) -> int:
-        """Return the first sentence that is kept."""
+        """Return the first sentence that is kept. An article's last words stay, whatever they look like."""
         text, start, end = self._text, self._start, self._end
         first, passed = stop, 0
         for sentence in range(title + 1, stop):
             a, b = start[sentence], end[sentence]
-            last_words = sentence == stop - 1 and first == stop and not _WORD.search(text, start[title], end[title])
-            if text[a] == "【" and text[b - 1] == "】" and sentence == title + 1 and not titled:
+            is_all_left = sentence == stop - 1 and first == stop
+            ending = text[b - 1]
+            if not titled and ending == "】" and text[a] == "【" and sentence == title + 1:
                 if b - a - 2 >= _SHORTEST_HEADLINE and not forms.dateline.match(text, a, b):
                     start[title], end[title], end[sentence], titled = a + 1, b - 1, a, True
                     continue
-            elif text[b - 1] not in "。." and titled and self._repeats(title, a, b, forms):
+            elif ending not in "。." and titled and self._repeats(title, a, b, forms):
                 end[sentence] = a
                 continue
             dateline = forms.dateline.match(text, a, b)
             if not dateline and stop - title > _FLASH_SENTENCES and text[a] <= "z":
                 dateline = self._capital_dateline(a, b, forms)
             if dateline:
-                if not last_words or _WORD.search(text, dateline.end(), b):
+                if not is_all_left or _WORD.search(text, dateline.end(), b) or self._has_words(title):
                     self._credit(dateline)
                     a = start[sentence] = dateline.end()
-            elif b - a <= _LONGEST_BYLINE and not last_words and (credit := forms.credit.fullmatch(text, a, b)):
+            elif (
+                b - a <= _LONGEST_BYLINE
+                and (credit := forms.credit.fullmatch(text, a, b))
+                and (not is_all_left or self._has_words(title))
+            ):
                 self._credit(credit)
                 b = end[sentence] = a
             if a < b:
-                first = min(first, sentence)
-                passed += 1
-                if (
-                    b - a > _LONGEST_BYLINE
-                    or passed == _HEAD_DEPTH
-                    or (text[b - 1] in "。." and text[b : b + 1] != "\n")
-                ):
+                first, passed = first if passed else sentence, passed + 1
+                if b - a > _LONGEST_BYLINE or passed == _HEAD_DEPTH or (ending in "。." and text[b : b + 1] != "\n"):
                     break
         return first
+
+    def _has_words(self, sentence: int) -> bool:
+        return bool(_WORD.search(self._text, self._start[sentence], self._end[sentence]))
 
     def _trim_tail(self, original: str, first: int, stop: int, forms: Forms) -> None:
         """The first sentence always stays."""
@@ -140,7 +137,7 @@ class _Page:
         text, a, b = self._text, self._start[headline] + _SHORTEST_HEADLINE, self._end[headline]
         if rule := _RULE.search(text, max(a, b - _LONGEST_TRAILER), b):
             suffix = forms.suffix.search(text, rule.start(), b)
-            if suffix and (self._shown[suffix.end() - 1] > 0x7F or self._has_capital(suffix.start(), b)):
+            if suffix and (not self._shown[suffix.end() - 1].isascii() or self._has_capital(suffix.start(), b)):
                 self._end[headline] = suffix.start()
             elif source and text.endswith((f" - {source.lower()}", f" | {source.lower()}"), a, b):
                 self._end[headline] = b - len(f" - {source.lower()}")
@@ -160,19 +157,18 @@ class _Page:
 
     def _capital_dateline(self, a: int, b: int, forms: Forms) -> re.Match[str] | None:
         found = forms.capital_dateline.match(self._text, a, b)
-        if found and to_string(self._shown[a : found.end("city")]).isupper():
-            rest = to_string(self._shown[found.end() : b])
+        if found and self._shown[a : found.end("city")].isupper():
+            rest = self._shown[found.end() : b]
             return found if rest[:1].isupper() and not rest.isupper() else None
         return None
 
     def _has_capital(self, a: int, b: int) -> bool:
-        return not to_string(self._shown[a:b]).islower()
+        return not self._shown[a:b].islower()
 
     def _credit(self, found: re.Match[str]) -> None:
-        if found.lastindex and not found.lastgroup and self._origin is None:
-            a, b = found.span(found.lastindex)
-            name = self._text[a:b]
-            self._origin = name if min(name) > "z" else to_string(self._shown[a:b]).strip()
+        if (group := found.lastindex) and self._origin is None and not found.lastgroup:
+            name = found[group]
+            self._origin = name if min(name) > "z" else self._shown[found.start(group) : found.end(group)].strip()
 
 
 @kernel

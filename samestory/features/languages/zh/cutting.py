@@ -3,7 +3,7 @@
 import numpy as np
 
 from samestory.features.languages.zh.dictionary import STATES, Dictionary
-from samestory.features.languages.zh.routes import Route, best_route, is_word, make_route
+from samestory.features.languages.zh.routes import REMOVED, WEIGHT, Route, best_route, entry_of, make_route
 from samestory.features.normalising import SPACE
 from samestory.features.tokenising import LONGEST_RUN
 from samestory.kernels import I64, U8, U32, inner, kernel
@@ -39,7 +39,7 @@ def _follow_route(dictionary: Dictionary, run: U32, lengths: I64, trail: I64, cu
         end = at
         while end < len(run) and lengths[end] == 1 and _FIRST_MODELLED <= run[end] <= _LAST_MODELLED:
             end += 1
-        if end - at > 1 and not is_word(dictionary.slots, run[at:end]):
+        if end - at > 1 and not entry_of(dictionary.slots, run[at:end]) & WEIGHT:
             at, count = end, _guess_words(dictionary, run[at:end], trail, cuts, count)
         while at < end:
             cuts[count], count, at = 1, count + 1, at + 1
@@ -73,9 +73,10 @@ def _guess_words(model: Dictionary, chars: U32, trail: I64, cuts: U8, count: int
     state = _END if end > single else _SINGLE
     for i in range(len(chars) - 1, -1, -1):
         trail[i, 0], state = state, trail[i, state]
-    length = 0
+    start = 0
     for i in range(len(chars)):
-        length += 1
         if trail[i, 0] == _END or trail[i, 0] == _SINGLE:
-            cuts[count], count, length = length, count + 1, 0
+            length = 1 if i == start or entry_of(model.slots, chars[start : i + 1]) & REMOVED else i + 1 - start
+            while start <= i:
+                cuts[count], count, start = length, count + 1, start + length
     return count

@@ -17,6 +17,7 @@ from samestory.kernels import F64, I64, U32, kernel
 STATES = "BEMS"  # A character begins a word, ends it, is in its middle, or stands single.
 _NEVER = -3.14e100  # jieba's logarithm of zero.
 _FIRST_IDEOGRAPH = 0x3007
+_MOST_FREQUENT = 10**12
 
 
 class Dictionary(NamedTuple):
@@ -34,8 +35,8 @@ def load_dictionary(added: Sequence[tuple[str, int | None]]) -> Dictionary:
     dictionary, total = _read(sum(len(word) for word, _ in added))
     for word, frequency in added:
         if frequency is None:
-            score = best_route(dictionary.slots, dictionary.total, to_codes(word), make_route(len(word)))
-            frequency = int(exp((score + dictionary.total) / STEPS) * 1.0001) + 1  # A hair more, for the rounding.
+            score = best_route(dictionary.slots, round(STEPS * log(total)), to_codes(word), make_route(len(word)))
+            frequency = min(int(total * exp(score / STEPS) * 1.0001) + 1, _MOST_FREQUENT)  # A hair more, for rounding.
         total += _add_lines(dictionary.slots, to_codes(f"{word} {frequency}\n"))
     return dictionary._replace(total=round(STEPS * log(total)))
 

@@ -10,12 +10,13 @@ from samestory.features.tokenising import LONGEST_RUN
 from samestory.kernels import I32, I64, U32, inner, kernel, stir
 from samestory.lanes import prefetch
 
-# A slot is a fingerprint, two flags, and one more than the word's weight, or 0 for a mere prefix. A weight is the
+# A slot is a fingerprint, three flags, and one more than the word's weight, or 0 for a mere prefix. A weight is the
 # logarithm of a frequency in STEPS, which leaves room for the twelve digits that a frequency may have.
 STEPS, WEIGHT = 1 << 18, (1 << 23) - 1
 _LONGER = 1 << 23  # Longer words start so.
 _SPILT = 1 << 24  # Some prefix whose home this is lies beyond the slots that are read at once.
-_FINGERPRINT = -1 << 25
+REMOVED = 1 << 25  # Its frequency is 0, so it may not even be guessed.
+_FINGERPRINT = -1 << 26
 _AT_ONCE = 4
 
 
@@ -47,7 +48,7 @@ def _home(slots: I64, value: int) -> int:
 
 @inner
 def _fingerprint(value: int) -> int:
-    return (value << 1 | 1) << 25
+    return (value << 1 | 1) << 26
 
 
 @inner
@@ -67,7 +68,7 @@ def add_word(slots: I64, chars: U32, frequency: int) -> None:
         home, slot = _home(slots, value), _find_slot(slots, value)
         slots[slot] |= _fingerprint(value) | _LONGER * (i + 1 < len(chars))
         slots[home] |= _SPILT * (not 0 <= slot - home < _AT_ONCE)
-    slots[slot] = slots[slot] & ~WEIGHT | (1 + round(STEPS * log(frequency)) if frequency else 0)
+    slots[slot] = slots[slot] & ~(WEIGHT | REMOVED) | (1 + round(STEPS * log(frequency)) if frequency else REMOVED)
 
 
 @inner
@@ -83,11 +84,11 @@ def _entry(slots: I64, value: int) -> int:
 
 
 @inner
-def is_word(slots: I64, chars: U32) -> bool:
+def entry_of(slots: I64, chars: U32) -> int:
     value = 0
     for char in chars:
         value = _extended(value, char)
-    return bool(_entry(slots, value) & WEIGHT)
+    return _entry(slots, value)
 
 
 @inner
