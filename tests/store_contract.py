@@ -100,8 +100,9 @@ class StoreContract:
     def test_a_row_written_again_lives_as_long_as_its_last_write(self, store, table):
         store.commit(commit(0, rows={table: {1: b"first", 2: b"other"}}, stamp=1))
         for version in range(1, 40):
-            store.commit(commit(version, rows={table: {1: b"%d" % version}}, stamp=version + 1, floor=version))
-            assert store.rows(table, [1]) == [b"%d" % version]
+            row = b"%d" % version * (1, 100, 1, 2)[version % 4]
+            store.commit(commit(version, rows={table: {1: row}}, stamp=version + 1, floor=version))
+            assert store.rows(table, [1]) == [row]
         assert store.rows(table, [2]) == [None]
 
     def test_dead_rows_go_in_the_end(self, store):

@@ -5,9 +5,11 @@ import gc
 import gzip
 import math
 import subprocess
+import tracemalloc
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import compress, islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
@@ -107,18 +109,34 @@ def _undated(record: Record) -> Record:
 
 
 def state(bench: Bench) -> None:
-    """What the process holds more for each full article in the window: indexes, records, stories and decisions."""
+    """What the process holds more for each full article in the window: indexes, records, stories and decisions.
+
+    Resident memory misses what reuses freed pages, and allocated memory misses waste. The larger counts.
+    """
     for workload, count in (("Chinese articles", 30_000), ("English articles", 4_600)):
         path, count = bench.workload(workload, 3_000 if bench.quick else count)
         with Detector(max_articles=100) as warming:  # Some dictionaries load only when an article needs them.
             decided(warming, records(path))
-        with Detector(window=WHOLE_WINDOW) as detector, path.open("rb") as lines:
-            before = _held_bytes()
-            while batch := list(islice(lines, 256)):
-                decided(detector, map(orjson.loads, batch))
-            each = (_held_bytes() - before) / count
-        measure = f"matching state for each of {count:,} {workload}"
-        row(measure, f"**{each:,.0f} bytes**", "3 KB", 0 < each <= _MOST_STATE_BYTES)
+        resident = _growth(path, _held_bytes) / count
+        tracemalloc.start()
+        allocated = _growth(path, _allocated_bytes) / count
+        tracemalloc.stop()
+        each, measure = max(resident, allocated), f"matching state for each of {count:,} {workload}"
+        result = f"**{each:,.0f} bytes** (resident {resident:,.0f}, allocated {allocated:,.0f})"
+        row(measure, result, "3 KB", 0 < each <= _MOST_STATE_BYTES)
+
+
+def _growth(path: Path, gauge: Callable[[], int]) -> int:
+    with Detector(window=WHOLE_WINDOW) as detector, path.open("rb") as lines:
+        before = gauge()
+        while batch := list(islice(lines, 256)):
+            decided(detector, map(orjson.loads, batch))
+        return gauge() - before
+
+
+def _allocated_bytes() -> int:
+    gc.collect()
+    return tracemalloc.get_traced_memory()[0]
 
 
 def _held_bytes() -> int:

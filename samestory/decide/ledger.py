@@ -14,10 +14,10 @@ from samestory.decision import Outcome
 from samestory.identity import given_id
 from samestory.store.interface import Kept, Store
 
-# In the table of decisions, an article's digest leads to when it was last seen and to its line in a sheaf: a few
-# decisions compressed together, which takes a third of the room that they would take alone.
+# In the table of decisions, an article's digest leads to when it was last seen and to its line in a sheaf: a batch
+# of decisions compressed together, which takes a third of the room that they would take alone.
 _POINTER = struct.Struct("<qqB")
-_SHEAF = 128
+_SHEAF = 256
 _REPLAYED = re.compile(rb'"replayed":\w+')
 _DIGEST = struct.Struct("<q")
 

@@ -9,7 +9,7 @@ from samestory.article import Receipt
 from samestory.kernels import I64
 from samestory.store.interface import Commit, Head, Kept, Meanwhile, Page, Postings, Table
 from samestory.store.postings import PostingTable
-from samestory.store.rows import LooseRows, PackedRows
+from samestory.store.rows import GrowingRows, PackedRows
 
 
 class MatchingState:
@@ -17,9 +17,9 @@ class MatchingState:
 
     def __init__(self) -> None:
         self._postings = PostingTable()
-        self._tables: dict[Table, LooseRows | PackedRows] = {
+        self._tables: dict[Table, GrowingRows | PackedRows] = {
             "records": PackedRows(),
-            "stories": LooseRows(),
+            "stories": GrowingRows(),
             "decisions": PackedRows(),
         }
 

@@ -13,34 +13,7 @@ from samestory.store.interface import PAYLOAD_BITS
 from samestory.store.postings import PostingTable
 
 _BLOCK_ROWS = 1 << PAYLOAD_BITS
-
-
-class LooseRows:
-    """For rows that are written again and again: each write frees the one before."""
-
-    def __init__(self) -> None:
-        self._values: dict[int, bytes] = {}
-        self._writes: deque[tuple[int, list[int]]] = deque()
-        self._rewrites: dict[int, int] = {}  # How many of a key's writes in `_writes` are out of date.
-
-    def read(self, keys: Sequence[int]) -> list[bytes | None]:
-        return list(map(self._values.get, keys))
-
-    def write(self, rows: Mapping[int, bytes], stamp: int) -> None:
-        for key in rows.keys() & self._values.keys():
-            self._rewrites[key] = self._rewrites.get(key, 0) + 1
-        self._values.update(rows)
-        if rows:
-            self._writes.append((stamp, list(rows)))
-
-    def expire(self, floor: int) -> None:
-        while self._writes and self._writes[0][0] < floor:
-            for key in self._writes.popleft()[1]:
-                later = self._rewrites.pop(key, 0)
-                if later > 1:
-                    self._rewrites[key] = later - 1
-                elif not later:
-                    del self._values[key]
+_SMALL = 32  # Bytes. Most stories never have a second report, and stay within it.
 
 
 class _Block(NamedTuple):
@@ -74,7 +47,7 @@ class PackedRows:
         keys, values = list(rows), list(rows.values())
         for start in range(0, len(keys), _BLOCK_ROWS):
             number, some = self._oldest + len(self._blocks), values[start : start + _BLOCK_ROWS]
-            self._blocks[number] = _Block(stamp, b"".join(some), array("q", accumulate(map(len, some), initial=0)))
+            self._blocks[number] = _Block(stamp, b"".join(some), array("I", accumulate(map(len, some), initial=0)))
             entries = np.arange(number * _BLOCK_ROWS, number * _BLOCK_ROWS + len(some))
             self._index.append(_scattered(keys[start : start + _BLOCK_ROWS]), entries, self._oldest)
 
@@ -82,6 +55,38 @@ class PackedRows:
         while self._blocks and self._blocks[self._oldest].stamp < floor:
             del self._blocks[self._oldest]
             self._oldest += 1
+
+
+class GrowingRows:
+    """For rows that are written again and again. Once one has grown, each write frees the one before."""
+
+    def __init__(self) -> None:
+        self._small = PackedRows()
+        self._grown: dict[int, bytes] = {}
+        self._writes: deque[tuple[int, list[int]]] = deque()
+        self._rewrites: dict[int, int] = {}  # How many of a key's writes in `_writes` are out of date.
+
+    def read(self, keys: Sequence[int]) -> list[bytes | None]:
+        return list(map(self._grown.get, keys, self._small.read(keys)))
+
+    def write(self, rows: Mapping[int, bytes], stamp: int) -> None:
+        grown = {key: row for key, row in rows.items() if len(row) > _SMALL or key in self._grown}
+        self._small.write({key: row for key, row in rows.items() if key not in grown}, stamp)
+        for key in grown.keys() & self._grown.keys():
+            self._rewrites[key] = self._rewrites.get(key, 0) + 1
+        self._grown.update(grown)
+        if grown:
+            self._writes.append((stamp, list(grown)))
+
+    def expire(self, floor: int) -> None:
+        self._small.expire(floor)
+        while self._writes and self._writes[0][0] < floor:
+            for key in self._writes.popleft()[1]:
+                later = self._rewrites.pop(key, 0)
+                if later > 1:
+                    self._rewrites[key] = later - 1
+                elif not later:
+                    del self._grown[key]
 
 
 def _scattered(keys: Sequence[int]) -> I64:

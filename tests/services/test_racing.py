@@ -34,8 +34,8 @@ def test_a_commit_between_two_reads_is_as_if_it_came_first(redis_server, name, m
 
 def test_a_commit_between_the_commands_of_one_read_is_as_if_it_came_first(redis_server, name, monkeypatch):
     articles = invented(900)
-    before, theirs, ours = articles[:512], articles[512:514], articles[514:700]
-    expected = Detector().add_many(before + theirs + ours + articles[:700:7])[514:]
+    before, theirs, ours = articles[:700], articles[700:702], articles[702:]
+    expected = Detector().add_many(before + theirs + ours + articles[:700:7])[702:]
     with Detector(state=redis_server.url, namespace=name) as detector, Detector(detector.settings) as rival:
         detector.add_many(before)
         call, waiting = detector.store._link.call, [theirs]

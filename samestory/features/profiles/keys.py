@@ -19,11 +19,13 @@ TERM, PAIR, NAME, BAND, NEIGHBOUR, COPY, REVISION = range(7)
 # More terms are looked up than filed, because a rewrite ranks the same words in another order.
 _TERMS_FILED, _TERMS_SOUGHT = 14, 28
 # In a large window most words' lists reach back only a short way. Those of two words together reach far.
-_PAIRED_FILED, PAIRED_SOUGHT = 6, 8
+# A long article has rarer words to be found by, and its record leaves less room for keys.
+_PAIRED_FILED, _PAIRED_IF_LONG, _PAIRED_SOUGHT = 6, 4, 8
+_LONG = 500  # Grams.
 _MOST_NAMES = 3
 # A vector is filed under each pair of its three largest components, and sought under those of its four largest.
 _AXES_FILED, _AXES_SOUGHT = 3, 4
-_MOST_KEYS = _TERMS_SOUGHT + comb(PAIRED_SOUGHT, 2) + _MOST_NAMES + comb(_AXES_SOUGHT, 2) + 2
+_MOST_KEYS = _TERMS_SOUGHT + comb(_PAIRED_SOUGHT, 2) + _MOST_NAMES + comb(_AXES_SOUGHT, 2) + 2
 
 
 class Keys(NamedTuple):
@@ -64,7 +66,7 @@ def _make_keys(profiles: Profiles, vectors: I8, bands: I64, revisions: I64, keys
                 count = _add(keys, count, REVISION, revisions[article], True, 0)
             for band, key in enumerate(bands[article]):
                 count = _add(keys, count, BAND, key, True, beside_band(wide(profile, at.SIMHASH), band))
-            count = _add_terms(keys, count, section(profile, at.TERMS), square_of(profile), content & 0xFF)
+            count = _add_terms(keys, count, profile, content & 0xFF)
             count = _add_names(keys, count, section(profile, at.MENTIONS))
             count = _add_neighbours(keys, count, vectors[article], axes)
         keys.first_key[article + 1] = count
@@ -77,18 +79,19 @@ def _add(keys: Keys, count: int, kind: int, value: int, filed: bool, payload: in
 
 
 @inner
-def _add_terms(keys: Keys, count: int, terms: I32, square: float, tag: int) -> int:
+def _add_terms(keys: Keys, count: int, profile: I32, tag: int) -> int:
     """Weights have length 1, so that summed products estimate the cosine. The tag tells copies from look-alikes."""
-    first = count
+    terms, square, first = section(profile, at.TERMS), square_of(profile), count
+    paired = _PAIRED_FILED if profile[at.LENGTH] < _LONG else _PAIRED_IF_LONG
     for i in range(min(len(terms), _TERMS_SOUGHT)):
         weight = max(1, int(255 * weight_of(terms[i]) / np.sqrt(square)))
         count = _add(keys, count, TERM, terms[i] >> at.TERM_SHIFT, i < _TERMS_FILED, i << 16 | weight << 8 | tag)
-    for j in range(1, min(len(terms), PAIRED_SOUGHT)):
+    for j in range(1, min(len(terms), _PAIRED_SOUGHT)):
         for i in range(j):
             a, b = (i, j) if terms[i] < terms[j] else (j, i)
             pair = (terms[a] >> at.TERM_SHIFT << 24) + (terms[b] >> at.TERM_SHIFT)
             weights = keys.payload[first + a] & 0xFF00 | keys.payload[first + b] >> 8 & 0xFF
-            count = _add(keys, count, PAIR, pair, j < _PAIRED_FILED, a << 24 | b << 16 | weights)
+            count = _add(keys, count, PAIR, pair, j < paired, a << 24 | b << 16 | weights)
     return count
 
 
