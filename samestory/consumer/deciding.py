@@ -16,6 +16,7 @@ import threading
 import time
 import uuid
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
 
@@ -60,9 +61,12 @@ class Consumer:
 
     def run(self, stop: threading.Event) -> None:
         """Until `stop` is set. Brokers that cannot be reached at the start are an error; later they are waited for."""
-        # Kernels load, or compile, on first use. That should not hold up partitions that another could be deciding.
-        self._detector.compare(_SAMPLE, _SAMPLE | {"text": "Ships are back. 船舶陆续进港。"})
-        session: Session | None = self._connect()
+        # Kernels load, or compile, on first use. That should not hold up partitions that another could be deciding,
+        # and a session takes none until its first read.
+        with ThreadPoolExecutor(1) as pool:
+            connecting = pool.submit(self._connect)
+            self._detector.compare(_SAMPLE, _SAMPLE | {"text": "Ships are back. 船舶陆续进港。"})
+        session: Session | None = connecting.result()
         while session or not stop.is_set():
             try:
                 with closing(session or self._connect()) as session:
