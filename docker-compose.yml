@@ -42,7 +42,8 @@ services:
   redis:
     image: redis:7.2-alpine
     restart: unless-stopped
-    command: [redis-server, --appendonly, "yes", --appendfsync, always, --save, "", --maxmemory-policy, noeviction]
+    command: [redis-server, --appendonly, "yes", --appendfsync, always, --save, "", --maxmemory-policy, noeviction,
+              --auto-aof-rewrite-min-size, 1gb, --rdbcompression, "no"]
     ports: ["127.0.0.1:6379:6379"]
     volumes: ["redis:/data"]
     healthcheck:

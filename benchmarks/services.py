@@ -17,6 +17,7 @@ from typing import Any
 
 import orjson
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
+from redis import Redis as Client
 
 from benchmarks.speed import contenders
 from benchmarks.speed.harness import CORES, SAMESTORY, WHOLE_WINDOW, Bench, pinned, ratio_row, row, run_command, timed
@@ -33,6 +34,7 @@ def measure(bench: Bench) -> None:
     with (
         Redis(bench.scratch) as redis,
         Redis(bench.scratch / "peer", appendonly="no") as volatile,  # Ours syncs each write. The peer is spared that.
+        Redis(bench.scratch / "stock", **{"auto-aof-rewrite-min-size": "64mb", "rdbcompression": "yes"}) as stock,
         Kafka(bench.scratch) as kafka,
     ):
         few = bench.workload("Chinese flashes", 3000)[0]
@@ -52,9 +54,10 @@ def measure(bench: Bench) -> None:
                 f"against datasketch on Redis, in sessions, {name}", f"**{on_redis / batched:.2f}x** ({batched:,.0f}/s)"
             )
             ratio_row(f"`consume` against `run` on Redis, {name}", consumed / on_redis, 0.7, f"{consumed:,.0f}/s")
-            cuts = quantiles(_latencies(kafka, redis, lines[: int(top / 2 * _LATENCY_SECONDS)], top / 2), n=100)
-            result = f"**{cuts[98]:.0f} ms** (median {cuts[49]:.0f} ms, at {top / 2:,.0f}/s)"
-            row(f"p99 from input topic to committed decision, {name}", result, "250 ms", cuts[98] < 250)
+            for server, how in ((redis, ""), (stock, ", while Redis rewrites its file from 64 MB on")):
+                cuts = quantiles(_latencies(kafka, server, lines[: int(top / 2 * _LATENCY_SECONDS)], top / 2), n=100)
+                result = f"**{cuts[98]:.0f} ms** (median {cuts[49]:.0f} ms, at {top / 2:,.0f}/s)"
+                row(f"p99 from input topic to committed decision, {name}{how}", result, "250 ms", cuts[98] < 250)
 
 
 def _round(kafka: Kafka, redis: Redis, path: Path, topic: str, count: int) -> tuple[float, float, float, float]:
@@ -86,6 +89,8 @@ def _published(kafka: Kafka, path: Path) -> str:
 @contextmanager
 def _consumer(kafka: Kafka, redis: Redis, topic: str) -> Iterator[Iterator[Sequence[Any]]]:
     """A new group with a new state, and its decisions as a read-committed reader gets them."""
+    with Client.from_url(redis.url) as client:
+        client.flushall()  # Else Redis would copy the earlier rounds' states whenever it rewrites its file.
     output = _topic(kafka)
     flags = {"brokers": kafka.address, "state": redis.url, "window": WHOLE_WINDOW, "log-level": "warning"}
     flags |= {"input": topic, "output": output, "group": output, "namespace": output}

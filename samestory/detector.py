@@ -49,10 +49,12 @@ class Detector:
     def decide(self, arrivals: Sequence[Arrival]) -> list[Outcome]:
         """Decide and commit. After StoreUnavailableError, arrivals with receipts may be given again."""
         size = self.settings.batch_size
-        # A batch that straddles a multiple of the largest size takes two commits.
-        first = -Progress.parse(self.store.head().progress).count % size if len(arrivals) > size else 0
+        # A commit ends at each multiple of the largest size anyway. As two batches, its work and ours overlap.
+        first = (
+            -Progress.parse(self.store.head().progress).count % size if self.store.remote and len(arrivals) > 1 else 0
+        )
         batches = chain(_chunks(arrivals[:first], size), _chunks(arrivals[first:], size))
-        return list(chain.from_iterable(self.engine.stream(batches)))
+        return list(chain.from_iterable(self.engine.stream(batches, at_hand=True)))
 
     def stream(self, batches: Iterable[Sequence[Arrival]]) -> Iterator[list[Outcome]]:
         """Each batch's outcomes. They may lag a few batches behind, until one that is not full or the end."""

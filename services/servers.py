@@ -70,6 +70,11 @@ class Server:
         self.kill()
 
 
+# Those of docker-compose.yml.
+_REDIS_OPTIONS = {"appendonly": "yes", "appendfsync": "always", "save": '""'}
+_REDIS_OPTIONS |= {"auto-aof-rewrite-min-size": "1gb", "rdbcompression": "no"}
+
+
 class Redis(Server):
     """As docker-compose.yml has it, unless `options` differ: Redis(folder, appendonly="no")."""
 
@@ -79,7 +84,7 @@ class Redis(Server):
     def __init__(self, folder: Path, port: int | None = None, **options: str) -> None:
         super().__init__(folder, port)
         self.url = f"redis://{HOST}:{self.port}"
-        self._options = {"appendonly": "yes", "appendfsync": "always", "save": '""'} | options
+        self._options = _REDIS_OPTIONS | options
 
     def command(self) -> list[str]:
         options = {"bind": HOST, "port": self.port} | self._options

@@ -35,14 +35,14 @@ class Engine:
     def describe(self, arrivals: Sequence[Arrival]) -> Batch:
         return Batch(arrivals, self.describer.describe(articles_of(arrivals), repeat(self.boilerplate)))
 
-    def stream(self, batches: Iterable[Sequence[Arrival]]) -> Iterator[list[Outcome]]:
-        """While a server commits one full batch, the next is described."""
+    def stream(self, batches: Iterable[Sequence[Arrival]], at_hand: bool = False) -> Iterator[list[Outcome]]:
+        """While a server commits one batch, the next is described: if all are `at_hand`, or that one was full."""
         coming = (_Coming(self, arrivals) for arrivals in batches)
         following = None
         while this := following or next(coming, None):
             try:
-                looks_ahead = self.store.remote and len(this.arrivals) >= max(2, self.settings.batch_size)
-                following = next(coming, None) if looks_ahead else None
+                comes_soon = at_hand or len(this.arrivals) >= max(2, self.settings.batch_size)
+                following = next(coming, None) if self.store.remote and comes_soon else None
             except Exception:
                 yield self.decide(this.batch)
                 raise

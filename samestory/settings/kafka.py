@@ -67,7 +67,7 @@ class ConsumerSettings(Section):
     output: Topic = Field("decisions", title="TOPIC", description="Beside it go TOPIC.alerts and TOPIC.dead.")
     group: Topic = Field("samestory", title="NAME", description="Consumers of one group share the partitions.")
     transaction_size: int = Field(4096, gt=0, le=100_000, description="The most messages in one Kafka transaction.")
-    batch_delay: Duration = Field("10ms", validate_default=True, description="How long a message waits for others.")
+    batch_delay: Duration = Field("3ms", validate_default=True, description="How long a message waits for others.")
     stop_timeout: Duration = Field("8s", validate_default=True, description="The time allowed to stop after SIGTERM.")
     metrics_port: int | None = Field(None, gt=0, lt=65536, description="Serve /healthz and /metrics on this port.")
     metrics_host: str = Field("127.0.0.1", title="HOST", description="The address to serve them on.")

@@ -21,6 +21,7 @@ _BUCKET_WORDS = 16  # On average. Larger buckets save memory, and cost time and 
 _FIELDS_A_READ = 1024
 _SHAPE = b"shape"  # Longer than a bucket's name.
 _SHAPE_LAYOUT = struct.Struct("<4q")
+_TORN = -1  # In place of the nonce: another writer committed in the middle of a read.
 _NOTHING = np.zeros(0, np.int64)
 
 
@@ -44,16 +45,17 @@ class RedisPostings:
     def __init__(self, link: Link) -> None:
         self._link, self._key = link, link.key("postings")
         self._last_read = _Buckets(_Shape(), _NOTHING, np.zeros(1, np.int64), _NOTHING)
+        self._count = _Shape().buckets  # Of buckets, as far as we know.
 
     def read(self, keys: I64) -> Postings:
-        shape = self._fetch(_NOTHING).shape
+        count = self._count
         while True:
-            numbers, homes = np.unique(_homes(keys, shape.buckets), return_inverse=True)
+            numbers, homes = np.unique(_homes(keys, count), return_inverse=True)
             found = self._fetch(numbers)
-            if found.shape.buckets == shape.buckets:  # Else another writer has split some, and keys may have moved.
+            if found.shape.buckets == count:  # Else another writer has split some, and keys may have moved.
                 break
-            shape = found.shape
-        self._last_read = found._replace(shape=shape)  # Should a write have come in between, they are not used again.
+            count = found.shape.buckets
+        self._last_read, self._count = found, count
         entries, first = np.empty(len(keys) * POSTING_CAP, np.int64), np.zeros(len(keys) + 1, np.int64)
         _find(found.words, found.first, homes, keys, entries, first)
         return Postings(entries[: first[-1]], first)
@@ -61,7 +63,7 @@ class RedisPostings:
     def writes(self, keys: I64, entries: I64, floor: int) -> list[Command]:
         """The commands that append these entries. They hold only if nobody else commits first."""
         old = self._fetch(_NOTHING).shape
-        count = max(old.buckets, old.words // _BUCKET_WORDS)
+        self._count = count = max(old.buckets, old.words // _BUCKET_WORDS)
         added = np.arange(old.buckets, count)
         # A bucket sheds its dead whenever it is written. The sweep is for those that no key comes to.
         swept = (old.swept + np.arange(16 + len(keys) // 64 if floor else 0)) % old.buckets
@@ -100,15 +102,13 @@ class RedisPostings:
         return _Buckets(more.shape, np.append(known.numbers, wanted), first, np.append(known.words, more.words)), at
 
     def _fetch(self, numbers: I64) -> _Buckets:
-        """In several commands, so that we read one's reply while the server makes the next.
-
-        The shape is read last. If it is one that was seen before them, nothing was written in between.
-        """
-        names = [*_names(numbers), _SHAPE]
+        """In several commands, so that we read one's reply while the server makes the next."""
+        names = [_SHAPE, *_names(numbers), _SHAPE]
         starts = range(0, len(names), _FIELDS_A_READ)
         parts: list[Command] = [("HMGET", self._key, *names[at : at + _FIELDS_A_READ]) for at in starts]
-        values = [value or b"" for reply in self._link.call(*parts) for value in reply]
-        shape = _Shape(*_SHAPE_LAYOUT.unpack(packed)) if (packed := values.pop()) else _Shape()
+        before, *values, after = [value or b"" for reply in self._link.call(*parts) for value in reply]
+        shape = _Shape(*_SHAPE_LAYOUT.unpack(after)) if after else _Shape()
+        shape = shape if before == after else shape._replace(nonce=_TORN)
         first = np.zeros(len(values) + 1, np.int64)
         first[1:] = np.fromiter(map(len, values), np.int64, len(values)).cumsum() // 8
         return _Buckets(shape, numbers, first, np.frombuffer(bytearray().join(values), "<i8"))
