@@ -4,7 +4,7 @@ from math import sqrt
 
 import numpy as np
 
-from samestory.decide.clues.facts import minutes_apart, subject_agreement
+from samestory.decide.clues.facts import subject_agreement
 from samestory.decide.clues.terms import TERM_SLOTS, find_term, index_terms, vector_cosine
 from samestory.features.profiles import layout as at
 from samestory.features.profiles.layout import section, square_of, weight_of
@@ -13,8 +13,6 @@ from samestory.kernels import I32, I64, Bools, kernel, slicer
 # On the labelled streams these lose the deciding candidate of one article in 2,000, and two fifths of all candidates.
 _LEAST_COSINE, _LEAST_SHARE = 0.08, 0.42
 _NEAR_VECTORS = 0.7  # Such as a translation's, which shares no term.
-# Flashes so many minutes apart and so little alike were a quarter of the candidates, and none of 21,000 matches.
-_STALE, _LEAST_WHEN_STALE, _LONGEST_FLASH = 2 * 24 * 60, 0.3, 400  # The last is in grams.
 
 
 @slicer
@@ -43,8 +41,6 @@ def shortlist(earlier_words: I32, words: I32, start: I64, candidates: I64, same_
         for k in range(count):
             other = profile_at(earlier_words, words, start, judged, candidates[article, k])
             near = cosines[k] >= _LEAST_COSINE or subject_agreement(own, other) > 0
-            stale = cosines[k] < _LEAST_WHEN_STALE and minutes_apart(own, other) > _STALE
-            stale = stale and max(own[at.LENGTH], other[at.LENGTH]) <= _LONGEST_FLASH
-            near = (near and not stale) or (cosines[k] < _LEAST_COSINE and vector_cosine(own, other) >= _NEAR_VECTORS)
+            near = near or vector_cosine(own, other) >= _NEAR_VECTORS
             kept[article, k] = k == 0 or same_id[article, k] or (near and cosines[k] >= _LEAST_SHARE * best)
     return kept
