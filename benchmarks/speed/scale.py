@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
+from redis import Redis as Client
 
 from benchmarks.corpora import Record, records
 from benchmarks.speed.harness import SAMESTORY, WHOLE_WINDOW, Bench, clock, pinned, ratio_row, resident_bytes, row
@@ -124,6 +125,21 @@ def state(bench: Bench) -> None:
         each, measure = max(resident, allocated), f"matching state for each of {count:,} {workload}"
         result = f"**{each:,.0f} bytes** (resident {resident:,.0f}, allocated {allocated:,.0f})"
         row(measure, result, "3 KB", 0 < each <= _MOST_STATE_BYTES)
+        each, texts = (size / count for size in _redis_bytes(bench, path))
+        result = f"**{each:,.0f} bytes**, and {texts:,.0f} of texts"
+        row(f"{measure}, on Redis", result, "3 KB", 0 < each <= _MOST_STATE_BYTES)
+
+
+def _redis_bytes(bench: Bench, path: Path) -> tuple[int, int]:
+    """What the server frees when the matching state is deleted, and when the stored texts are."""
+    with Redis(bench.scratch / path.stem) as server, Client.from_url(server.url) as client:
+        with Detector(state=server.url, window=WHOLE_WINDOW) as detector:
+            decided(detector, records(path))
+        used = [client.info()["used_memory"]]
+        for pattern in ("*:page*", "*"):
+            client.delete(*client.keys(pattern))
+            used.append(client.info()["used_memory"])
+    return used[1] - used[2], used[0] - used[1]
 
 
 def _growth(path: Path, gauge: Callable[[], int]) -> int:
