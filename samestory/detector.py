@@ -50,9 +50,8 @@ class Detector:
         """Decide and commit. After StoreUnavailableError, arrivals with receipts may be given again."""
         size = self.settings.batch_size
         # A commit ends at each multiple of the largest size anyway. As two batches, its work and ours overlap.
-        first = (
-            -Progress.parse(self.store.head().progress).count % size if self.store.remote and len(arrivals) > 1 else 0
-        )
+        aligns = self.store.remote and len(arrivals) > 1
+        first = -Progress.parse(self.store.head().progress).count % size if aligns else 0
         batches = chain(_chunks(arrivals[:first], size), _chunks(arrivals[first:], size))
         return list(chain.from_iterable(self.engine.stream(batches, at_hand=True)))
 

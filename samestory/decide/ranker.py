@@ -36,14 +36,19 @@ def load_ranker(folder: Path) -> Ranker:
             f"{folder / FILE} reads other clues than this release has. Make it again with `samestory fit`."
         )
     ranker = Ranker(*(np.ascontiguousarray(array, np.float32) for array in arrays))
-    shape = (len(ranker.first), len(CLUES))
-    for layer in ranker[:3]:  # The kernel checks no bounds.
-        shape = (
-            (shape[0], layer.shape[2]) if layer.ndim == 3 and layer.shape[:2] == (shape[0], shape[1] + 1) else (0, 0)
-        )
-    if not shape[0] or (shape[1],) != ranker.thresholds.shape or shape[1] != 2:
+    if not _is_whole(ranker):
         raise ModelError(f"{folder / FILE} is damaged. Make it again with `samestory fit`.")
     return ranker
+
+
+def _is_whole(ranker: Ranker) -> bool:
+    """The kernel checks no bounds."""
+    members, inputs = len(ranker.first), len(CLUES)
+    for layer in ranker[:3]:
+        if layer.shape[:-1] != (members, inputs + 1):
+            return False
+        inputs = layer.shape[-1]
+    return members > 0 and inputs == 2 and ranker.thresholds.shape == (2,)
 
 
 class Room(NamedTuple):
