@@ -31,10 +31,7 @@ class Article(BaseModel):
     def _forgive_blanks_and_dates(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        fields = data.copy()
-        for name, value in data.items():
-            if not value and value != 0 and name in _OWN_FIELDS:
-                del fields[name]
+        fields = {name: value for name, value in data.items() if value or value == 0 or name not in _OWN_FIELDS}
         if (date := fields.get("published")) is not None:
             fields["published"] = parse_date(date)
             if fields["published"] is None:

@@ -8,7 +8,7 @@ import numpy as np
 from samestory.decide import explaining
 from samestory.decide.judging import NEW, UNDECIDED, VERDICTS, Case, judge
 from samestory.decide.ranker import SAME_EVENT
-from samestory.decide.records import Names, make_record, names_of, stories_of
+from samestory.decide.records import Names, make_record, names_of, story_of
 from samestory.decide.shortlist import shortlist
 from samestory.decide.stories import Stories
 from samestory.decision import Candidate
@@ -55,7 +55,7 @@ class Hearing:
         self.sequences, places, same_id = _kept(kept, candidates, places, same_id)
 
         listed = distinct(places[(places >= 0) & (places < len(numbers))])
-        keys, given = stories_of(earlier_words, start[listed]), docket.given
+        keys, given = [story_of(self._records[place]) for place in listed.tolist()], docket.given
         self._stories = stories = Stories(store, [*keys, *(key for _, key in given)])
         own = [key for _, key in given] if given else docket.digests
         story = np.zeros(len(start), np.int64)

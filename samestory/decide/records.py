@@ -3,11 +3,9 @@
 import struct
 from typing import NamedTuple
 
-import numpy as np
 import orjson
 
 from samestory.features.profiles import layout
-from samestory.kernels import I32, I64
 
 _STORY = struct.Struct("<q")
 _WORD = struct.Struct("<i")
@@ -28,11 +26,6 @@ def make_record(profile: memoryview, story: int, names: Names) -> bytes:
 
 def story_of(record: bytes) -> int:
     return _STORY.unpack_from(record)[0]  # type: ignore[no-any-return]
-
-
-def stories_of(words: I32, starts: I64) -> list[int]:
-    """Of the records that start at these words."""
-    return np.stack([words[starts], words[starts + 1]], 1).view(np.int64).ravel().tolist()
 
 
 def with_story(record: bytes, story: int) -> bytes:

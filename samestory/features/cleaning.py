@@ -62,7 +62,7 @@ class _Page:
         """Trim one article, whose sentences run from `title` up to `stop`, and return its origin."""
         self._origin = None
         first = self._trim_head(title, stop, bool(article.title), forms)
-        if first < stop - 1 or (first < stop and self._text[self._end[first] - 1] in ")】"):
+        if first < stop:
             self._trim_tail(article.text, first, stop, forms)
         headline = title if self._end[title] > self._start[title] else first
         if headline == title or first == stop - 1:
@@ -99,7 +99,7 @@ class _Page:
                 self._credit(credit)
                 b = end[sentence] = a
             if a < b:
-                first, passed = first if passed else sentence, passed + 1
+                first, passed = min(first, sentence), passed + 1
                 if b - a > _LONGEST_BYLINE or passed == _HEAD_DEPTH or (ending in "。." and text[b : b + 1] != "\n"):
                     break
         return first
